@@ -1,0 +1,22 @@
+/** Input past one of these is refused. docs/limits.md states them for users. */
+export const LIMITS = {
+  /** One record, as JSON. */
+  documentBytes: 32 * 1024 * 1024,
+  /** Objects and lists inside one another, in a record. */
+  documentDepth: 64,
+  /** Fields in a schema. */
+  fields: 4096,
+  shards: 1024,
+  /** A query string, in UTF-16 units. */
+  queryLength: 1_000_000,
+  /** Parentheses, operators or DSL clauses inside one another. */
+  queryDepth: 100,
+  /** Words and clauses in one query. */
+  queryClauses: 200_000,
+  /** Values in the `terms` and `ids` clauses of one query. */
+  queryValues: 1_000_000,
+  /** `offset` plus `top`. */
+  window: 10_000_000,
+  /** Buckets in the aggregations of one result. */
+  buckets: 1_000_000,
+} as const;
