@@ -1,0 +1,66 @@
+// One constructor for each kind of node, so that every node of a kind has the same shape in the engine.
+import type { Key } from "../schema/types.ts";
+import type { All, Bool, Bound, Exists, Fuzzy, None, Pattern, Query, Range, Terms, Word } from "./tree.ts";
+
+export const ALL: All = Object.freeze({ kind: "all" });
+export const NONE: None = Object.freeze({ kind: "none" });
+export const NO_CLAUSES: readonly Query[] = Object.freeze([]);
+
+export function word(field: string, term: string): Word {
+  return { kind: "word", field, term };
+}
+
+/** With one term it is that word, and with none it matches nothing. */
+export function phrase(field: string, terms: string[], slop = 0): Query {
+  if (terms.length > 1) return { kind: "phrase", field, terms, slop };
+  return terms.length === 1 ? word(field, terms[0]) : NONE;
+}
+
+/** A lone scoring clause is itself. `minShould` defaults to 1 where `should` alone says what matches. */
+export function bool(clauses: Partial<Omit<Bool, "kind">>): Query {
+  const { must = NO_CLAUSES, should = NO_CLAUSES, filter = NO_CLAUSES, mustNot = NO_CLAUSES } = clauses;
+  const minShould = clauses.minShould ?? (should.length > 0 && must.length + filter.length === 0 ? 1 : 0);
+  if (minShould > should.length) return NONE;
+  if (filter.length + mustNot.length === 0) {
+    if (must.length + should.length === 0) return ALL;
+    if (must.length + should.length === 1 && minShould === should.length) return must.length ? must[0] : should[0];
+  }
+  return { kind: "bool", must, should, filter, mustNot, minShould };
+}
+
+/** Matches where any of the queries does, and adds their scores. */
+export function anyOf(queries: readonly Query[]): Query {
+  return bool({ must: NO_CLAUSES, should: queries, filter: NO_CLAUSES, mustNot: NO_CLAUSES, minShould: 1 });
+}
+
+export function best(queries: readonly Query[], tieBreaker = 0): Query {
+  if (queries.length > 1) return { kind: "best", queries, tieBreaker };
+  return queries.length === 1 ? queries[0] : NONE;
+}
+
+export function boost(query: Query, factor: number): Query {
+  return factor === 1 || query.kind === "none" ? query : { kind: "boost", query, boost: factor };
+}
+
+export function values(field: string, keys: Key[]): Query {
+  return keys.length === 0 ? NONE : { kind: "values", field, values: keys };
+}
+
+export function range(field: string, terms: Terms, from: Bound | undefined, to: Bound | undefined): Range {
+  return { kind: "range", field, terms, from, to };
+}
+
+export function exists(field: string): Exists {
+  return { kind: "exists", field };
+}
+
+export function pattern(field: string, terms: Terms, prefix: string, test?: Pattern["test"]): Pattern {
+  return { kind: "pattern", field, terms, prefix, test };
+}
+
+export type Fuzziness = Pick<Fuzzy, "distance" | "prefixLength" | "transpositions">;
+
+export function fuzzy(field: string, terms: Terms, term: string, fuzziness: Fuzziness): Fuzzy {
+  const { distance, prefixLength, transpositions } = fuzziness;
+  return { kind: "fuzzy", field, terms, term, distance, prefixLength, transpositions };
+}
