@@ -19,6 +19,10 @@ export interface WritableStorage extends Storage {
   list(prefix: string): AsyncIterable<{ name: string; bytes: number; modifiedMs: number }>;
   /** A name that does not exist is not an error. */
   remove(names: string[]): Promise<void>;
+  /** Set by storage that enforces conditions itself. Any other is put to the test before a commit relies on it. */
+  readonly enforcesConditions?: boolean;
+  /** Uploads that were begun and never ended, where they take up space that `list` does not show. */
+  unfinished?(): AsyncIterable<{ name: string; modifiedMs: number; abort(): Promise<void> }>;
 }
 
 export interface Upload {
@@ -27,4 +31,14 @@ export interface Upload {
   finish(): Promise<void>;
   /** Leaves no file behind. Never fails. */
   abort(): Promise<void>;
+}
+
+/** What a `put` requires of the file that it replaces. */
+export type Condition = NonNullable<Parameters<WritableStorage["put"]>[2]>;
+
+/** One file of a listing. */
+export interface ListedFile {
+  name: string;
+  bytes: number;
+  modifiedMs: number;
 }
