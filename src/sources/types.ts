@@ -1,4 +1,4 @@
-import type { Schema } from "../schema/types.ts";
+import type { Schema, SchemaInput } from "../schema/types.ts";
 
 /** Where a batch's lines come from: line `i` of its JSON is `${file} ${unit} ${first + i}` in a message. */
 export interface Origin {
@@ -20,10 +20,36 @@ export interface Batch {
   /** Bytes of input that it accounts for, for progress. */
   inputBytes: number;
   content: Content;
+  /** The `key=value` folders that its file lies in, which become fields of every record. */
+  folders?: FolderField[];
 }
 
+export type FolderField = [name: string, value: string | null];
+
 /** A batch's records: ready, or in a form that the indexing thread converts. */
-export type Content = { kind: "json"; bytes: Uint8Array };
+export type Content = { kind: "json"; bytes: Uint8Array } | { kind: "lines"; bytes: Uint8Array };
+
+export const FORMATS = ["books", "lines", "jsonl", "csv", "parquet"] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** Paths, `s3://` locations or `-` for stdin; or the records themselves. */
+export type Input = string | string[] | Iterable<object> | AsyncIterable<object>;
+
+export interface SourceOptions {
+  /** Default: by extension. */
+  format?: Format;
+  /** Of every file that has no byte-order mark. */
+  encoding?: string;
+  /** A schema, or the path of its file. */
+  schema?: SchemaInput | string;
+  id?: string | string[];
+  /** For text fields that name none. */
+  analyzer?: string;
+  /** The schema of the index being added to. Its types never change, and an option that contradicts it is an error. */
+  recorded?: Schema;
+  /** The location being written, which is not input even if it lies in an input folder. */
+  index?: string;
+}
 
 /** What reading an input to its end found out, for the report and the audits. */
 export interface SourceReport {

@@ -1,0 +1,200 @@
+// Settles a schema: from the index's, the user's and the format's, and for the other fields from their values.
+import { ANALYZERS } from "../analysis/analyzer.ts";
+import { PigeonholeError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { dateOrder } from "./dates.ts";
+import { type Evidence, inferField, inferOrder } from "./infer.ts";
+import { type Field, type FieldType, fieldOf, ID_FIELD, type Schema, type SchemaInput } from "./types.ts";
+
+const TYPES: FieldType[] = ["text", "keyword", "long", "double", "date", "boolean"];
+/** The type that each setting of a field belongs to. */
+const SETTINGS = new Map(Object.entries({ analyzer: "text", keyword: "text", format: "date" }));
+
+/** What is settled before any record is read. */
+export interface Declared {
+  id: Schema["id"];
+  /** Whether the records have no say in the id. */
+  idSettled: boolean;
+  fields: Map<string, Field>;
+  /** The date fields whose order of day and month the values may still tell. */
+  unordered: Set<string>;
+  analyzer: string;
+}
+
+export interface Declarations {
+  /** The user's, once checked. */
+  schema?: Schema;
+  id?: Schema["id"];
+  analyzer?: string;
+  /** The format's own fields. */
+  format?: SchemaInput;
+  recorded?: Schema;
+}
+
+/** Checks a schema as a user wrote it, and spells out each field. `source` names it in messages. */
+export function checkSchema(input: unknown, source: string): Schema {
+  const fail = (problem: string): never => {
+    throw new PigeonholeError("input", `${source}: ${problem}`);
+  };
+  const example = '{ "id": "sku", "fields": { "body": "text" } }';
+  if (!isObject(input)) return fail(`a schema is an object such as ${example}.`);
+  const { id, fields = {}, ...others } = input;
+  for (const key of Object.keys(others)) fail(`"${key}" is no part of a schema, which looks like ${example}.`);
+  if (id !== undefined && !isId(id)) return fail('"id" must be the name of a field, or a list of different names.');
+  if (!isObject(fields)) return fail(`"fields" must be an object, as in ${example}.`);
+  const checked = Object.entries(fields).map(([name, field]): [string, Field] => {
+    const spelled = isObject(field) ? field : { type: field };
+    const problem = fieldProblem(spelled);
+    if (problem) throw new PigeonholeError("input", `${source}, field ${JSON.stringify(name)}: ${problem}`);
+    return [name, spelled as unknown as Field];
+  });
+  return { id, fields: Object.fromEntries(checked) };
+}
+
+function fieldProblem({ type, ...settings }: Record<string, unknown>): string | undefined {
+  if (!TYPES.includes(type as FieldType)) {
+    return `${type === undefined ? "it has no type" : `there is no type ${JSON.stringify(type)}`}. Use one of ${TYPES.join(", ")}.`;
+  }
+  for (const [key, value] of Object.entries(settings)) {
+    if (value !== undefined && SETTINGS.get(key) !== type) return `a ${type} field has no setting "${key}".`;
+  }
+  const { analyzer, keyword, format } = settings;
+  if (keyword !== undefined && typeof keyword !== "boolean") return '"keyword" must be true or false.';
+  if (format !== undefined && !(typeof format === "string" && dateOrder(format))) {
+    return '"format" must be "dmy" or "mdy". Dates that start with the year need none.';
+  }
+  return analyzerProblem(analyzer);
+}
+
+function analyzerProblem(analyzer: unknown): string | undefined {
+  const known: readonly unknown[] = ANALYZERS;
+  if (analyzer === undefined || known.includes(analyzer)) return undefined;
+  return `there is no analyzer ${JSON.stringify(analyzer)}. Use one of ${known.join(", ")}.`;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isId(id: unknown): id is string | string[] {
+  const names = [id].flat();
+  return (
+    names.length > 0 && new Set(names).size === names.length && names.every((name) => name && typeof name === "string")
+  );
+}
+
+export function idFields(id: Schema["id"]): string[] {
+  return id === undefined ? [] : [id].flat();
+}
+
+function describeId(id: Schema["id"]): string {
+  return id === undefined ? "running numbers" : `"${idFields(id).join(":")}"`;
+}
+
+function describeField({ type, analyzer, format }: Field): string {
+  return analyzer || format ? `${type} (${analyzer ?? format})` : type;
+}
+
+/** Puts the declarations together, and refuses those that contradict each other. */
+export function declareSchema({ schema, id: given, analyzer, format, recorded }: Declarations): Declared {
+  const problem = analyzerProblem(analyzer);
+  if (problem) throw new PigeonholeError("usage", `--analyzer: ${problem}`);
+  if (given !== undefined && !isId(given)) throw new PigeonholeError("usage", "--id must be the name of a field.");
+  const own = format && checkSchema(format, "the format");
+  const claims = [
+    { by: "the index", id: recorded?.id, made: recorded !== undefined },
+    { by: "the format", id: own?.id, made: own !== undefined },
+    { by: "--id", id: given, made: given !== undefined },
+    { by: "the schema", id: schema?.id, made: schema?.id !== undefined },
+  ].filter(({ made }) => made);
+  const [first] = claims;
+  const other = claims.find(({ id }) => describeId(id) !== describeId(first.id));
+  if (other) {
+    throw new PigeonholeError(
+      "usage",
+      `The ids are ${describeId(first.id)} by ${first.by}, but ${describeId(other.id)} by ${other.by}. They must agree.`,
+    );
+  }
+  const id = idFields(first?.id).length === 1 ? idFields(first.id)[0] : first?.id;
+  const declared: Declared = {
+    id,
+    idSettled: first !== undefined,
+    fields: new Map(Object.entries(recorded?.fields ?? {})),
+    unordered: new Set(),
+    analyzer: analyzer ?? "standard",
+  };
+  for (const [name, field] of [...Object.entries(schema?.fields ?? {}), ...Object.entries(own?.fields ?? {})]) {
+    const kept = recorded && Object.hasOwn(recorded.fields, name) ? recorded.fields[name] : undefined;
+    if (kept && name !== id && schema?.fields[name] === field) refuseChange(name, kept, field);
+    if (declared.fields.has(name)) continue;
+    declared.fields.set(name, completeField(field, declared.analyzer));
+    if (field.type === "date" && !field.format) declared.unordered.add(name);
+  }
+  if (recorded && analyzer) refuseOtherAnalyzer(recorded, analyzer, schema);
+  return declared;
+}
+
+function completeField({ type, analyzer, keyword, format }: Field, defaultAnalyzer: string): Field {
+  if (type === "text") return { type, analyzer: analyzer ?? defaultAnalyzer, ...(keyword && { keyword }) };
+  return format ? { type, format: dateOrder(format) } : { type };
+}
+
+function refuseChange(name: string, kept: Field, wanted: Field): void {
+  const same =
+    wanted.type === kept.type &&
+    (wanted.analyzer ?? kept.analyzer) === kept.analyzer &&
+    (wanted.keyword ?? kept.keyword ?? false) === (kept.keyword ?? false) &&
+    (kept.format === undefined || dateOrder(wanted.format ?? kept.format) === dateOrder(kept.format));
+  if (same) return;
+  throw new PigeonholeError(
+    "usage",
+    `The index records the field "${name}" as ${JSON.stringify(kept)}, and the schema has ${describeField(wanted)}. ` +
+      "A recorded type never changes: correct the schema, or build the index again.",
+  );
+}
+
+function refuseOtherAnalyzer(recorded: Schema, analyzer: string, schema: Schema | undefined): void {
+  const texts = Object.entries(recorded.fields).filter(
+    ([name, { type }]) => type === "text" && !(schema && fieldOf(schema, name)?.analyzer),
+  );
+  if (texts.length === 0 || texts.some(([, field]) => field.analyzer === analyzer)) return;
+  throw new PigeonholeError(
+    "usage",
+    `The index analyzes "${texts[0][0]}" with ${texts[0][1].analyzer}, not ${analyzer}. ` +
+      "Leave out --analyzer, or build the index again.",
+  );
+}
+
+/** Adds the fields that only the values tell of. `input` names the records in messages. */
+export function completeSchema(
+  declared: Declared,
+  evidence: Evidence,
+  input: string,
+): { schema: Schema; inferred: string[] } {
+  const fields = new Map(declared.fields);
+  const id = declared.idSettled ? declared.id : ["id", ID_FIELD].find((name) => evidence.has(name) || fields.has(name));
+  if (id !== ID_FIELD && (evidence.has(ID_FIELD) || fields.has(ID_FIELD))) {
+    throw new PigeonholeError(
+      "input",
+      `${input} has a field "${ID_FIELD}", a name kept for the id, and the ids are ${describeId(id)}. ` +
+        `Pass --id ${ID_FIELD}, or rename the field.`,
+    );
+  }
+  if (typeof id === "string") fields.set(id, { type: "keyword" });
+  const inferred: string[] = [];
+  // In name order, so that the order of the records leaves no trace.
+  for (const [name, observed] of [...evidence].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const format = declared.unordered.has(name) && name !== id ? inferOrder(observed) : undefined;
+    if (format) fields.set(name, { type: "date", format });
+    if (fields.has(name)) continue;
+    fields.set(name, inferField(name, observed, declared.analyzer));
+    inferred.push(name);
+  }
+  if (fields.size > LIMITS.fields) {
+    throw new PigeonholeError(
+      "input",
+      `The schema would have ${fields.size} fields, over the limit of ${LIMITS.fields}.`,
+    );
+  }
+  return { schema: { ...(id !== undefined && { id }), fields: Object.fromEntries(fields) }, inferred };
+}

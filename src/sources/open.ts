@@ -1,0 +1,164 @@
+import { PigeonholeError } from "../errors.ts";
+import { type Evidence, isUndecided } from "../schema/infer.ts";
+import { checkSchema, completeSchema, type Declared, declareSchema, idFields } from "../schema/schema.ts";
+import type { Schema, SchemaInput } from "../schema/types.ts";
+import { readSmallFile } from "./access.ts";
+import { BOOKS_SCHEMA, bookBatches, bookFiles } from "./books.ts";
+import { Encodings, UTF_8 } from "./encoding.ts";
+import { findGarbled, type Suspect } from "./garbled.ts";
+import { findInputs, type InputFile, type Inputs } from "./inputs.ts";
+import { jsonBatches, lineBatches } from "./lines.ts";
+import { renderBatch, withFolders } from "./render.ts";
+import { surveyJson } from "./survey.ts";
+import type { Batch, Input, SchemaGuess, Source, SourceOptions, SourceReport } from "./types.ts";
+
+const BATCH_BYTES = 1024 * 1024;
+const SAMPLE_BYTES = 128 * 1024;
+const NO_SCHEMA: Schema = { fields: {} };
+const LINES_SCHEMA: SchemaInput = { fields: { text: "text" } };
+
+/** Finds the inputs and checks the options. No record is read yet. */
+export async function openSource(input: Input, options: SourceOptions = {}): Promise<Source> {
+  const encodings = new Encodings(options.encoding);
+  const schema = options.schema === undefined ? undefined : await loadSchema(options.schema);
+  const inputs = await findInputs(input, options);
+  const format = formatSchema(inputs.files);
+  const { id, analyzer, recorded } = options;
+  return new Files(inputs, encodings, declareSchema({ schema, id, analyzer, format, recorded }));
+}
+
+async function loadSchema(schema: SchemaInput | string): Promise<Schema> {
+  if (typeof schema !== "string") return checkSchema(schema, "The schema");
+  const bytes = await readSmallFile(schema);
+  if (!bytes) throw new PigeonholeError("input", `There is no schema file ${schema}.`);
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(new TextDecoder().decode(bytes));
+  } catch (cause) {
+    throw new PigeonholeError("input", `${schema} is not JSON: ${(cause as Error).message}.`, { cause });
+  }
+  return checkSchema(parsed, schema);
+}
+
+function ownSchema({ format }: InputFile): SchemaInput | undefined {
+  return format === "books" ? BOOKS_SCHEMA : format === "lines" ? LINES_SCHEMA : undefined;
+}
+
+function formatSchema(files: InputFile[]): SchemaInput | undefined {
+  const [first] = files;
+  const other = files.find((file) => ownSchema(file) !== ownSchema(first));
+  if (!other) return ownSchema(first);
+  throw new PigeonholeError(
+    "input",
+    `${first.path} is read as ${first.format} and ${other.path} as ${other.format}, and their ids differ in kind. ` +
+      "Build an index of each, or pass --format.",
+  );
+}
+
+class Files implements Source {
+  readonly inputBytes: number | undefined;
+  readonly #inputs: Inputs;
+  readonly #encodings: Encodings;
+  readonly #declared: Declared;
+  readonly #books: Map<string, string>;
+  #suspects = new Map<InputFile, Suspect | undefined>();
+  #unpromised = 0;
+
+  constructor(inputs: Inputs, encodings: Encodings, declared: Declared) {
+    const sizes = inputs.files.map(({ data }) => data);
+    this.inputBytes = sizes.every((size) => typeof size === "number") ? sizes.reduce((a, b) => a + b) : undefined;
+    this.#inputs = inputs;
+    this.#encodings = encodings;
+    this.#declared = declared;
+    this.#books = bookFiles(inputs.files.filter(({ format }) => format === "books"));
+  }
+
+  async infer(extent: "sample" | "whole"): Promise<SchemaGuess> {
+    const evidence: Evidence = new Map();
+    const final = await this.#survey(evidence, extent === "sample" ? SAMPLE_BYTES : Number.POSITIVE_INFINITY);
+    const { fields, unordered, id } = this.#declared;
+    const open = [...evidence].filter(([name]) => unordered.has(name) || !fields.has(name));
+    if (!final && open.some(([, observed]) => isUndecided(observed))) return this.infer("whole");
+    const [first] = this.#inputs.files;
+    const missing = idFields(id).find((name) => !evidence.has(name));
+    if (missing !== undefined && evidence.size > 0 && !ownSchema(first)) {
+      const names = [...evidence.keys()].slice(0, 20).map((name) => JSON.stringify(name));
+      const message = `${first.path} has no values for the id field "${missing}". Its fields are ${names.join(", ")}.`;
+      throw new PigeonholeError("input", message);
+    }
+    return { ...completeSchema(this.#declared, evidence, first.path), final };
+  }
+
+  /** Returns whether it reached the end of the input. */
+  async #survey(evidence: Evidence, bytes: number): Promise<boolean> {
+    let left = bytes;
+    for (const file of this.#inputs.files) {
+      if (ownSchema(file)) {
+        if (file.folders.length > 0)
+          surveyJson(evidence, withFolders(Buffer.from("{}\n"), file.folders, NO_SCHEMA), file.path);
+        continue;
+      }
+      for await (const batch of this.#read(file, Math.min(bytes, BATCH_BYTES))) {
+        if (left <= 0) return false;
+        const json = await renderBatch(batch, NO_SCHEMA);
+        // Opening a small file costs about what reading this much does.
+        left -= json.length + 4096;
+        surveyJson(evidence, json, file.path);
+      }
+    }
+    return true;
+  }
+
+  async *batches(): AsyncGenerator<Batch> {
+    const { files } = this.#inputs;
+    const meter = { bytes: 0 };
+    let records = 0;
+    this.#suspects = new Map();
+    this.#unpromised = 0;
+    for (const file of files) {
+      for await (const batch of this.#read(file, BATCH_BYTES, meter)) {
+        batch.inputBytes = meter.bytes;
+        meter.bytes = 0;
+        records += batch.records;
+        if (!file.promised) this.#unpromised += batch.records;
+        if (this.#encodings.isGuessed(file)) {
+          const textStart = file.format === "books" ? ',"text":"' : "";
+          this.#suspects.set(file, findGarbled(batch, batch.content.bytes, textStart, this.#suspects.get(file)));
+        }
+        yield batch;
+      }
+    }
+    if (records === 0 && !files[0].records) {
+      const others = files.length > 1 ? `, and neither do the other ${files.length - 1} files` : "";
+      throw new PigeonholeError("input", `${files[0].path} is empty: it holds no records${others}.`);
+    }
+  }
+
+  async *#read(file: InputFile, batchBytes: number, meter = { bytes: 0 }): AsyncGenerator<Batch> {
+    const text = this.#encodings.chunks(file, batchBytes, meter);
+    const read = file.format === "books" ? bookBatches : file.format === "lines" ? lineBatches : jsonBatches;
+    for await (const batch of read(file, text, batchBytes)) {
+      if (file.folders.length > 0) batch.folders = file.folders;
+      yield batch;
+    }
+  }
+
+  report(): SourceReport {
+    const { files, skipped, promised } = this.#inputs;
+    const decoded = files.flatMap((file) => {
+      const encoding = this.#encodings.of(file);
+      const suspect = this.#suspects.get(file);
+      return encoding === UTF_8 ? [] : [{ file: file.path, encoding, ...(suspect && { suspect }) }];
+    });
+    return {
+      skipped,
+      decoded,
+      ...(promised !== undefined && { promised: promised + this.#unpromised }),
+      ...(this.#books.size > 0 && { books: Object.fromEntries(this.#books) }),
+    };
+  }
+
+  async close(): Promise<void> {
+    for (const { data } of this.#inputs.files) if (typeof data !== "number") await data.close();
+  }
+}
