@@ -1,0 +1,87 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { buildSync } from "esbuild";
+
+export const CACHE = resolve(".cache/bench");
+
+const JDKS = "/usr/lib/jvm";
+const OLDEST_JDK = 21;
+
+export interface EngineKind {
+  /** Fetches and compiles what is missing, and gives the command that starts the engine. */
+  install(): string[];
+  /** How long to run the queries before timing them, for a compiler that works while the program runs. */
+  warmSeconds: number;
+  merges?: boolean;
+}
+
+export const OURS = "pigeonhole";
+
+export const ENGINES: Record<string, EngineKind> = {
+  [OURS]: { install: installPigeonhole, warmSeconds: 3 },
+  lucene: { install: installLucene, warmSeconds: 15, merges: true },
+  tantivy: { install: installTantivy, warmSeconds: 0 },
+};
+
+/** Runs a tool with its output on stderr, since stdout is for the tables. */
+function run(command: string, args: string[], env: Record<string, string> = {}): void {
+  execFileSync(command, args, { stdio: ["ignore", 2, 2], env: { ...process.env, ...env } });
+}
+
+function installPigeonhole(): string[] {
+  const [library, outfile] = [resolve("dist/index.js"), join(CACHE, "pigeonhole.mjs")];
+  run("npm", ["run", "-s", "build"]);
+  buildSync({ entryPoints: ["bench/pigeonhole.ts"], bundle: true, platform: "node", format: "esm", outfile });
+  return [process.execPath, outfile, library];
+}
+
+function installLucene(): string[] {
+  const [jars, classes] = [join(CACHE, "lucene/lib"), join(CACHE, "lucene/classes")];
+  const [pomFile, installed] = ["bench/lucene/pom.xml", join(jars, "pom.xml")];
+  const pom = readFileSync(pomFile, "utf8");
+  if (!existsSync(installed) || readFileSync(installed, "utf8") !== pom) {
+    rmSync(jars, { recursive: true, force: true });
+    run("mvn", ["-q", "-B", "-f", pomFile, "dependency:copy-dependencies", `-DoutputDirectory=${jars}`]);
+    writeFileSync(installed, pom);
+  }
+  const bin = join(newestJdk(), "bin");
+  const path = [classes, join(jars, "*")].join(delimiter);
+  const sources = readdirSync("bench/lucene").filter((name) => name.endsWith(".java"));
+  run(join(bin, "javac"), ["-proc:none", "-cp", path, "-d", classes, ...sources.map((name) => `bench/lucene/${name}`)]);
+  const vectors = ["--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"];
+  const heap = ["-XX:+UseParallelGC", "-Xms4g", "-Xmx4g", "-XX:+AlwaysPreTouch"];
+  return [join(bin, "java"), ...vectors, ...heap, "-cp", path, "Peer"];
+}
+
+function newestJdk(): string {
+  const installed = existsSync(JDKS) ? readdirSync(JDKS).map((name) => join(JDKS, name)) : [];
+  const [newest] = [process.env.JAVA_HOME ?? [], installed]
+    .flat()
+    .filter((home) => existsSync(join(home, "bin/javac")) && existsSync(join(home, "release")))
+    .map((home) => ({
+      home,
+      version: Number(/JAVA_VERSION="(\d+)/.exec(readFileSync(join(home, "release"), "utf8"))?.[1]),
+    }))
+    .filter(({ version }) => version >= OLDEST_JDK)
+    .sort((a, b) => b.version - a.version);
+  if (!newest)
+    throw new Error(`Lucene needs JDK ${OLDEST_JDK} or later, and ${JDKS} holds none. Set JAVA_HOME to one.`);
+  return newest.home;
+}
+
+function installTantivy(): string[] {
+  const target = join(CACHE, "tantivy");
+  const build = [
+    "build",
+    "--release",
+    "-j",
+    "1",
+    "--manifest-path",
+    "bench/tantivy/Cargo.toml",
+    "--target-dir",
+    target,
+  ];
+  run("nice", ["cargo", ...build], { RUSTFLAGS: "-C target-cpu=native" });
+  return [join(target, "release/tantivy-peer")];
+}
