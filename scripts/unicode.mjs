@@ -102,7 +102,7 @@ function standardRule(character) {
 }
 
 const lowerCaseRule = (character) =>
-  rule(character.toLowerCase(), (lower) => (/\p{Cased}/u.test(lower) ? Kind.CASED : Kind.UNCASED));
+  rule(character.toWellFormed().toLowerCase(), (lower) => (/\p{Cased}/u.test(lower) ? Kind.CASED : Kind.UNCASED));
 
 const varint = (value) => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >> 7)]);
 

@@ -59,16 +59,25 @@ function isLetter(address: usize): bool {
   return u32(load<u8>(address)) - 0x61 < 26;
 }
 
-/** A sigma is final after a cased letter and before none. As in Java, a word runs on across one `' " . - _`. */
+/** A sigma is final if it is its word's last cased letter, and not the first. */
 function lowerSigmas(start: usize, end: usize): void {
   for (let at = start; at < end; at += widthOf(load<u8>(at))) {
     if (codePointAt(at) !== CAPITAL_SIGMA) continue;
-    const before = characterBefore(at - usize(joinsWords(load<u8>(at - 1))));
-    const after = at + 2 + usize(joinsWords(load<u8>(at + 2)));
+    let before = characterBefore(at - usize(joinsWords(load<u8>(at - 1))));
+    while (isDigitOrAccent(before)) before = characterBefore(before);
+    let after = at + 2;
+    while (isDigitOrAccent(after)) after += widthOf(load<u8>(after));
+    after += usize(joinsWords(load<u8>(after)));
     store<u16>(at, u16(encode(isCased(before) && !isCased(after) ? FINAL_SIGMA : SMALL_SIGMA)));
   }
 }
 
+function isDigitOrAccent(address: usize): bool {
+  const codePoint = codePointAt(address);
+  return codePoint - 0x30 < 10 || codePoint - 0x300 < 0x70;
+}
+
+/** In Java a word runs on across one of `' " . - _`. */
 function joinsWords(byte: u8): bool {
   return byte === 0x27 || byte === 0x22 || byte === 0x2e || byte === 0x2d || byte === 0x5f;
 }

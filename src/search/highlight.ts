@@ -26,6 +26,12 @@ interface NumberedPhrase {
   clause: number;
 }
 
+/** A distinct word of a sloppy phrase, and how many more of it the sliding window needs. */
+interface PhraseWord {
+  place: number;
+  lacking: number;
+}
+
 /** What a query asks of one text field. */
 export interface FieldMatcher {
   field: string;
@@ -166,26 +172,31 @@ function addExact({ phrase: { terms }, clause }: NumberedPhrase, tokens: Token[]
   }
 }
 
-/** Adds a sloppy phrase's words wherever all of them stand, in any order, with at most `slop` other words between. */
+/**
+ * Adds a sloppy phrase's words wherever all of them stand within `slop` moves of their places. A repeated word has no
+ * one place, so a phrase with one counts wherever its words stand in any order, with at most `slop` others between.
+ */
 function addNear({ phrase: { terms, slop }, clause }: NumberedPhrase, tokens: Token[], matches: Match[]): void {
-  const words = new Map<string, { clause: number; lacking: number }>();
+  const words = new Map<string, PhraseWord>();
   for (const term of terms) {
     const word = words.get(term);
     if (word) word.lacking++;
-    else words.set(term, { clause: clause + words.size, lacking: 1 });
+    else words.set(term, { place: words.size, lacking: 1 });
   }
-  const wordAt = tokens.map(({ term }) => words.get(term) as { clause: number; lacking: number });
+  const repeats = words.size < terms.length;
+  const spread = repeats ? terms.length - 1 + slop : slop;
+  const found = tokens
+    .map(({ term, position, start, end }) => {
+      const word = words.get(term) as PhraseWord;
+      return { word, at: repeats ? position : position - word.place, start, end, clause: clause + word.place };
+    })
+    .sort((a, b) => a.at - b.at);
 
   let lacking = terms.length;
-  for (let first = 0, last = 0, added = 0; last < tokens.length; last++) {
-    if (wordAt[last].lacking-- > 0) lacking--;
-    for (; tokens[last].position - tokens[first].position >= terms.length + slop; first++) {
-      if (++wordAt[first].lacking > 0) lacking++;
-    }
-    if (lacking > 0) continue;
-    for (added = Math.max(added, first); added <= last; added++) {
-      matches.push({ start: tokens[added].start, end: tokens[added].end, clause: wordAt[added].clause });
-    }
+  for (let first = 0, last = 0, added = 0; last < found.length; last++) {
+    if (found[last].word.lacking-- > 0) lacking--;
+    for (; found[last].at - found[first].at > spread; first++) if (++found[first].word.lacking > 0) lacking++;
+    if (lacking === 0) for (added = Math.max(added, first); added <= last; added++) matches.push(found[added]);
   }
 }
 

@@ -128,10 +128,13 @@ function cutAfter(text: string, at: number, limit: number, tokenizer: number): n
   }
   // The first term of the slice may be the tail of one.
   const from = whole(text, Math.max(0, at - REACH));
-  const next = termSpans(tokenizer, text.slice(from, Math.min(at + REACH, limit))).find(
-    (span) => span.position > 0 && from + span.start >= at,
-  );
-  return next ? from + next.start : limit;
+  for (const to of [Math.min(at + REACH, limit), limit]) {
+    const next = termSpans(tokenizer, text.slice(from, to)).find(
+      (span) => span.position > 0 && from + span.start >= at,
+    );
+    if (next) return from + next.start;
+  }
+  return limit;
 }
 
 /** The last good place to end up to `at`, and no sooner than `limit`. It cuts a term only if nothing else is left. */
