@@ -20,6 +20,12 @@ export function phrase(field: string, terms: string[], slop = 0): Query {
 export function bool(clauses: Partial<Omit<Bool, "kind">>): Query {
   const { must = NO_CLAUSES, should = NO_CLAUSES, filter = NO_CLAUSES, mustNot = NO_CLAUSES } = clauses;
   const minShould = clauses.minShould ?? (should.length > 0 && must.length + filter.length === 0 ? 1 : 0);
+  return boolOf(must, should, filter, mustNot, minShould);
+}
+
+type Clauses = readonly Query[];
+
+function boolOf(must: Clauses, should: Clauses, filter: Clauses, mustNot: Clauses, minShould: number): Query {
   if (minShould > should.length) return NONE;
   if (filter.length + mustNot.length === 0) {
     if (must.length + should.length === 0) return ALL;
@@ -29,8 +35,40 @@ export function bool(clauses: Partial<Omit<Bool, "kind">>): Query {
 }
 
 /** Matches where any of the queries does, and adds their scores. */
-export function anyOf(queries: readonly Query[]): Query {
-  return bool({ must: NO_CLAUSES, should: queries, filter: NO_CLAUSES, mustNot: NO_CLAUSES, minShould: 1 });
+export function anyOf(queries: Clauses): Query {
+  return boolOf(NO_CLAUSES, queries, NO_CLAUSES, NO_CLAUSES, 1);
+}
+
+export function allOf(queries: Clauses): Query {
+  return boolOf(queries, NO_CLAUSES, NO_CLAUSES, NO_CLAUSES, 0);
+}
+
+export function not(query: Query): Query {
+  return flatBool(NO_CLAUSES, NO_CLAUSES, [query]);
+}
+
+/** As `bool`, with the clauses of an AND inside an AND, or of an OR inside an OR, lifted out. */
+export function flatBool(must: Clauses, should: Clauses, mustNot: Clauses): Query {
+  const minShould = should.length > 0 && must.length === 0 ? 1 : 0;
+  return boolOf(lifted(must, "must"), lifted(should, "should"), NO_CLAUSES, lifted(mustNot, "should"), minShould);
+}
+
+function lifted(clauses: Clauses, role: "must" | "should"): Clauses {
+  for (let at = 0; at < clauses.length; at++) {
+    if (clauses[at].kind === "bool")
+      return clauses.flatMap((clause) => (hasOnly(clause, role) ? clause[role] : clause));
+  }
+  return clauses;
+}
+
+function hasOnly(query: Query, role: "must" | "should"): query is Bool {
+  if (query.kind !== "bool" || query.filter.length + query.mustNot.length > 0) return false;
+  return role === "must" ? query.should.length === 0 : query.must.length === 0 && query.minShould === 1;
+}
+
+/** Matches as the query does, and scores 1. */
+export function constant(query: Query): Query {
+  return boolOf([ALL], NO_CLAUSES, [query], NO_CLAUSES, 0);
 }
 
 export function best(queries: readonly Query[], tieBreaker = 0): Query {

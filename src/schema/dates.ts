@@ -4,9 +4,9 @@ export type DateOrder = "dmy" | "mdy";
 export const DMY = 1;
 export const MDY = 2;
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 /** A date as it was spelled, before a zone is assumed for it. */
@@ -63,8 +63,8 @@ export function parseDate(text: string, format?: string): number | undefined {
 /** Reduces "dmy", "mdy" or a pattern such as "dd/MM/yyyy" or "%m/%d/%Y" to whether the day or the month leads. */
 export function dateOrder(format: string | undefined): DateOrder | undefined {
   if (format === undefined || format === "dmy" || format === "mdy") return format;
-  if (/^%?d+[-/. ]*%?m+[-/. ]*%?[yu]/i.test(format)) return "dmy";
-  if (/^%?m+[-/. ]*%?d+[-/., ]*%?[yu]/i.test(format)) return "mdy";
+  if (/^%?d+[-/. ]+%?m+[-/. ]+%?[yu]/i.test(format)) return "dmy";
+  if (/^%?m+[-/. ]+%?d+[-/., ]+%?[yu]/i.test(format)) return "mdy";
   return undefined;
 }
 
