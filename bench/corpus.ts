@@ -17,7 +17,6 @@ import { digest, seeded } from "./random.ts";
 
 /** How many documents in a row count as near one another. */
 const NEARBY = 100;
-const SAMPLE_BYTES = 10_000_000;
 
 type JsonRecord = Record<string, unknown>;
 
@@ -26,8 +25,6 @@ export interface Corpus {
   folder: string;
   /** Uncompressed JSON Lines. */
   file: string;
-  /** The start of `file`, to warm a builder on. */
-  sample: string;
   documents: number;
   bytes: number;
   setup: Omit<Setup, "characters">;
@@ -44,9 +41,9 @@ export async function prepareCorpus(source: string, schemaFile: string, times: n
   const fields = kindsOf(schema);
   const named = (wanted: Kind): string[] => fields.filter(([, kind]) => kind === wanted).map(([name]) => name);
   const [keywordField, longField] = [named("keyword")[0], named("long")[0]];
-  const [file, sample] = [join(folder, "corpus.jsonl"), join(folder, "sample.jsonl")];
+  const file = join(folder, "corpus.jsonl");
   mkdirSync(folder, { recursive: true });
-  const [whole, start] = [openSync(file, "w"), openSync(sample, "w")];
+  const output = openSync(file, "w");
   const random = seeded(1);
   const longs: number[] = [];
   let [documents, bytes] = [0, 0];
@@ -54,17 +51,15 @@ export async function prepareCorpus(source: string, schemaFile: string, times: n
     for await (const batch of batches(source)) {
       const lines = copy === 0 ? batch : splice(batch, named("id")[0], named("text"), copy, random);
       const text = Buffer.from(`${lines.join("\n")}\n`);
-      writeFileSync(whole, text);
-      if (bytes < SAMPLE_BYTES) writeFileSync(start, text);
+      writeFileSync(output, text);
       bytes += text.length;
       documents += lines.length;
       if (longField) longs.push(Number(lookUp(JSON.parse(lines[random(lines.length)]), longField)));
     }
   }
-  closeSync(whole);
-  closeSync(start);
+  closeSync(output);
   const setup = { schema: resolve(schemaFile), fields, keywordField, longField, range: middleHalf(longs) };
-  const corpus: Corpus = { folder, file, sample, documents, bytes, setup };
+  const corpus: Corpus = { folder, file, documents, bytes, setup };
   writeFileSync(description, JSON.stringify(corpus));
   return corpus;
 }

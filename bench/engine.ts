@@ -2,8 +2,8 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Child, startChild } from "./child.ts";
 import type { Corpus } from "./corpus.ts";
-import { ENGINES, OURS } from "./install.ts";
-import { type BuildFigures, type Cell, measureBuild, measureSearch, run, type Times } from "./measure.ts";
+import { ENGINES } from "./install.ts";
+import { type BuildFigures, type Cell, measureBuild, measureSearch, type Plan, run, type Times } from "./measure.ts";
 import type { Setup } from "./protocol.ts";
 import { digest } from "./random.ts";
 
@@ -29,18 +29,18 @@ export class Engine {
   reused = false;
   private readonly corpus: Corpus;
   private readonly setup: Setup;
-  private readonly index: string;
+  private readonly plan: Plan;
   private readonly resultsFile: string;
   private results!: Results;
   private command?: string[];
   private searcher?: Child;
 
-  constructor(name: string, corpus: Corpus, setup: Setup) {
+  constructor(name: string, corpus: Corpus, setup: Setup, rounds: number) {
     this.name = name;
     this.corpus = corpus;
     this.setup = setup;
-    this.index = join(corpus.folder, name);
-    this.resultsFile = `${this.index}.json`;
+    this.plan = { ...ENGINES[name], index: join(corpus.folder, name), rounds };
+    this.resultsFile = `${this.plan.index}.json`;
   }
 
   async build(reuse: Reuse): Promise<void> {
@@ -55,7 +55,7 @@ export class Engine {
     const builder = this.start();
     console.error(`${this.name}: building`);
     const { version } = await builder.ask("version", {});
-    const build = await measureBuild(builder, this.corpus, this.index, ENGINES[this.name].merges);
+    const build = await measureBuild(builder, this.corpus.file, this.plan);
     await builder.stop();
     this.results = { version, build, answers: {}, times: {} };
     this.save();
@@ -72,17 +72,11 @@ export class Engine {
   }
 
   /** Times the cells, and ends the engine's process. */
-  async times(cells: Cell[], rounds: number): Promise<Times[]> {
+  async times(cells: Cell[]): Promise<Times[]> {
     const missing = cells.filter((cell) => !this.results.times[keyOf(cell)]);
     if (missing.length > 0) {
       console.error(`${this.name}: timing ${missing.length} cells`);
-      const plan = {
-        index: this.index,
-        warmSeconds: ENGINES[this.name].warmSeconds,
-        rounds,
-        triesApart: this.name !== OURS,
-      };
-      const times = await measureSearch(await this.open(), missing, plan);
+      const times = await measureSearch(await this.open(), missing, this.plan);
       for (const [at, cell] of missing.entries()) this.results.times[keyOf(cell)] = times[at];
     }
     this.save();
@@ -98,7 +92,7 @@ export class Engine {
   private async open(): Promise<Child> {
     if (!this.searcher) {
       this.searcher = this.start();
-      await this.searcher.ask("open", { index: this.index });
+      await this.searcher.ask("open", { index: this.plan.index });
     }
     return this.searcher;
   }

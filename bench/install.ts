@@ -13,15 +13,18 @@ export interface EngineKind {
   install(): string[];
   /** How long to run the queries before timing them, for a compiler that works while the program runs. */
   warmSeconds: number;
+  /** Whether its build leaves segments to merge. */
   merges?: boolean;
+  /** Whether top hits with a count are also tried as two searches, the faster way being kept. */
+  triesApart?: boolean;
 }
 
 export const OURS = "pigeonhole";
 
 export const ENGINES: Record<string, EngineKind> = {
   [OURS]: { install: installPigeonhole, warmSeconds: 3 },
-  lucene: { install: installLucene, warmSeconds: 15, merges: true },
-  tantivy: { install: installTantivy, warmSeconds: 0 },
+  lucene: { install: installLucene, warmSeconds: 15, merges: true, triesApart: true },
+  tantivy: { install: installTantivy, warmSeconds: 0, triesApart: true },
 };
 
 /** Runs a tool with its output on stderr, since stdout is for the tables. */
@@ -29,11 +32,18 @@ function run(command: string, args: string[], env: Record<string, string> = {}):
   execFileSync(command, args, { stdio: ["ignore", 2, 2], env: { ...process.env, ...env } });
 }
 
+function bundle(entry: string, name: string): string {
+  const outfile = join(CACHE, name);
+  const options = { bundle: true, platform: "node", target: "node20", format: "esm", packages: "external" } as const;
+  buildSync({ ...options, entryPoints: [entry], outfile });
+  return outfile;
+}
+
 function installPigeonhole(): string[] {
-  const [library, outfile] = [resolve("dist/index.js"), join(CACHE, "pigeonhole.mjs")];
-  run("npm", ["run", "-s", "build"]);
-  buildSync({ entryPoints: ["bench/pigeonhole.ts"], bundle: true, platform: "node", format: "esm", outfile });
-  return [process.execPath, outfile, library];
+  const packaged = Boolean(JSON.parse(readFileSync("package.json", "utf8")).scripts.build);
+  if (packaged) run("npm", ["run", "-s", "build"]);
+  const library = packaged ? resolve("dist/index.js") : bundle("src/index.ts", "library.mjs");
+  return [process.execPath, bundle("bench/pigeonhole.ts", "pigeonhole.mjs"), library];
 }
 
 function installLucene(): string[] {

@@ -51,7 +51,7 @@ function readOptions(): Options {
     .option("--modes <list>", Object.keys(MODES).join(", "), someOf(Object.keys(MODES)), DEFAULT_MODES)
     .option("--classes <list>", "the files' tags, and derived classes", (text) => text.split(","))
     .option("--times <n>", "make the corpus n times as large", positive, 1)
-    .option("--rounds <n>", "rounds of two passes over every cell", positive, 3)
+    .option("--rounds <n>", "how often to build, and to make two passes over every cell", positive, 3)
     .option("--reuse", "take the peers' indexes and results from earlier runs")
     .option("--keep-index", "search the index that Pigeonhole built in the last run")
     .option("--json <file>", "also write the figures as JSON")
@@ -102,10 +102,10 @@ async function checkAgreement(engines: Engine[], cells: Cell[]): Promise<void> {
 async function bench(options: Options): Promise<void> {
   const corpus = await prepareCorpus(options.corpus, options.schema, options.times, join(CACHE, "corpora"));
   const cells = planCells(options, corpus);
-  const characters = join(CACHE, "characters.tsv");
+  const characters = join(corpus.folder, "characters.tsv");
   if (!options.reuse || !existsSync(characters)) writeCharacters(characters);
   const names = options.engines ?? [OURS, ...options.peers];
-  const engines = names.map((name) => new Engine(name, corpus, { ...corpus.setup, characters }));
+  const engines = names.map((name) => new Engine(name, corpus, { ...corpus.setup, characters }, options.rounds));
   const ours: Reuse = options.keepIndex ? "index" : "nothing";
   const peers: Reuse = options.reuse ? "results" : "nothing";
   for (const engine of engines) await engine.build(engine.name === OURS ? ours : peers);
@@ -124,7 +124,7 @@ async function bench(options: Options): Promise<void> {
     })),
   };
   for (const engine of engines) {
-    const times = await engine.times(cells, options.rounds);
+    const times = await engine.times(cells);
     for (const [at, cell] of report.cells.entries()) cell.times[engine.name] = times[at];
   }
   console.log(formatReport(report));

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Child } from "./child.ts";
-import type { Corpus } from "./corpus.ts";
+import type { EngineKind } from "./install.ts";
 import type { Mode } from "./protocol.ts";
 import type { Query } from "./queries.ts";
 
@@ -20,6 +20,12 @@ export interface Cell {
   written: Query[];
 }
 
+/** How one engine is measured. */
+export interface Plan extends Omit<EngineKind, "install"> {
+  index: string;
+  rounds: number;
+}
+
 export interface BuildFigures {
   oneThreadSeconds: number;
   allThreadsSeconds: number;
@@ -35,15 +41,21 @@ export interface Times {
   freshP99: number;
 }
 
-/** Leaves the index that one thread built at `index`. */
-export async function measureBuild(child: Child, corpus: Corpus, index: string, merges = false): Promise<BuildFigures> {
-  const build = async (file: string, threads: number): Promise<number> => {
+/** Keeps the best of each kind of build, so the first ones serve to warm up. Leaves an index that one thread built. */
+export async function measureBuild(
+  child: Child,
+  corpus: string,
+  { index, rounds, merges }: Plan,
+): Promise<BuildFigures> {
+  const build = async (threads: number): Promise<number> => {
     rmSync(index, { recursive: true, force: true });
-    return (await child.ask("build", { corpus: file, index, threads })).seconds;
+    return (await child.ask("build", { corpus, index, threads })).seconds;
   };
-  await build(corpus.sample, 1);
-  const allThreadsSeconds = await build(corpus.file, availableParallelism());
-  const oneThreadSeconds = await build(corpus.file, 1);
+  let [allThreadsSeconds, oneThreadSeconds] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+  for (let round = 0; round < rounds; round++) {
+    allThreadsSeconds = Math.min(allThreadsSeconds, await build(availableParallelism()));
+    oneThreadSeconds = Math.min(oneThreadSeconds, await build(1));
+  }
   const mergeSeconds = merges ? (await child.ask("merge", { index })).seconds : undefined;
   const files = readdirSync(index, { recursive: true, encoding: "utf8" }).map((name) => statSync(join(index, name)));
   const bytes = files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
@@ -52,14 +64,6 @@ export async function measureBuild(child: Child, corpus: Corpus, index: string, 
 
 export function run(child: Child, mode: Mode, queries: Query[]): Promise<{ micros: number[]; answers: number[] }> {
   return child.ask("run", { mode, queries: queries.map(({ text }) => text) });
-}
-
-export interface Plan {
-  index: string;
-  warmSeconds: number;
-  rounds: number;
-  /** Whether top hits with a count are also tried as two searches, the faster way being kept. */
-  triesApart: boolean;
 }
 
 /** Times every cell. Each round visits them all, so that a slow spell of the machine spoils none of them whole. */

@@ -3,6 +3,8 @@ import { basename } from "node:path";
 import { digest, seeded } from "./random.ts";
 
 const CLASS_SIZE = 300;
+/** While a class is short, this many of each written query's words take a turn at leading a derived one. */
+const LEADING_WORDS = 3;
 
 export interface Query {
   text: string;
@@ -91,10 +93,13 @@ function fill(queries: Map<string, Query>, written: Query[], derive: Derive): vo
   );
   const sources = new Map(written.map(({ text, half }) => [wordsOf(text).join(" "), half]));
   sources.delete("");
-  for (const [words, half] of sources) {
-    if (queries.size >= CLASS_SIZE) return;
-    const pool = pools[half];
-    const text = derive(words.split(" "), (length) => Array.from({ length }, () => pool[random(pool.length)]));
-    if (text !== undefined && !queries.has(text)) queries.set(text, { text, half });
+  for (let lead = 0; lead < LEADING_WORDS; lead++) {
+    for (const [source, half] of sources) {
+      if (queries.size >= CLASS_SIZE) return;
+      const [words, pool] = [source.split(" "), pools[half]];
+      const more = (length: number): string[] => Array.from({ length }, () => pool[random(pool.length)]);
+      const text = derive([...words.slice(lead), ...words.slice(0, lead)], more);
+      if (text !== undefined && !queries.has(text)) queries.set(text, { text, half });
+    }
   }
 }

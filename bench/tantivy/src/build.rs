@@ -7,7 +7,10 @@ use std::path::Path;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use tantivy::directory::MmapDirectory;
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions};
+use tantivy::indexer::NoMergePolicy;
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::tokenizer::TokenizerManager;
 use tantivy::{Index, IndexSettings, TantivyDocument};
 
@@ -28,7 +31,9 @@ pub fn build(setup: &Setup, standard: &Standard, corpus: &Path, path: &Path, thr
         read(setup, corpus, |document| writer.add_document(document))?;
         writer.finalize()?;
     } else {
-        let mut writer = builder.create_in_dir(path)?.writer_with_num_threads(threads, threads * BUFFER_BYTES_PER_THREAD)?;
+        let mut writer =
+            builder.create_in_dir(path)?.writer_with_num_threads(threads, threads * BUFFER_BYTES_PER_THREAD)?;
+        writer.set_merge_policy(Box::new(NoMergePolicy));
         read(setup, corpus, |document| writer.add_document(document).map(drop))?;
         writer.commit()?;
     }

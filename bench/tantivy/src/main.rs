@@ -56,7 +56,10 @@ fn main() -> Result<()> {
     let mut search = None;
     for line in stdin().lines() {
         let reply = match serde_json::from_str(&line?)? {
-            Request::Version => json!({ "version": format!("Tantivy {}", tantivy::version_string().split([' ', ',']).nth(1).unwrap_or("")) }),
+            Request::Version => {
+                let number = tantivy::version_string().split([' ', ',']).nth(1).unwrap_or_default();
+                json!({ "version": format!("Tantivy {}", number.trim_start_matches('v')) })
+            }
             Request::Build { corpus, index, threads } => {
                 let start = Instant::now();
                 build::build(&setup, &tokenizer, &corpus, &index, threads)?;

@@ -9,7 +9,9 @@ use tantivy::aggregation::AggregationCollector;
 use tantivy::aggregation::agg_req::Aggregations;
 use tantivy::aggregation::agg_result::{AggregationResult, BucketResult};
 use tantivy::collector::{Count, TopDocs};
-use tantivy::query::{BooleanQuery, ConstScoreQuery, FuzzyTermQuery, InvertedIndexRangeQuery, Query, QueryParser, RangeQuery};
+use tantivy::query::{
+    BooleanQuery, ConstScoreQuery, FuzzyTermQuery, InvertedIndexRangeQuery, Query, QueryParser, RangeQuery,
+};
 use tantivy::schema::Field;
 use tantivy::snippet::SnippetGenerator;
 use tantivy::{DocAddress, Index, IndexReader, Order, ReloadPolicy, Score, Searcher, TantivyDocument, Term};
@@ -40,7 +42,8 @@ impl<'a> Search<'a> {
     pub fn open(setup: &'a Setup, index: &Index) -> Result<Self> {
         let reader: IndexReader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let names = setup.fields.iter().filter(|(_, kind)| *kind == Kind::Text);
-        let text_fields: Vec<Field> = names.map(|(name, _)| index.schema().get_field(name)).collect::<tantivy::Result<_>>()?;
+        let text_fields: Vec<Field> =
+            names.map(|(name, _)| index.schema().get_field(name)).collect::<tantivy::Result<_>>()?;
         let terms = json!({ "field": setup.keyword_field.as_deref().unwrap_or_default(), "size": 10 });
         Ok(Self {
             setup,
@@ -89,7 +92,9 @@ impl<'a> Search<'a> {
             }));
         }
         if let Some(word) = stem("~1") {
-            return Ok(self.in_any_field(|field| Box::new(FuzzyTermQuery::new(Term::from_field_text(field, word), 1, true))));
+            return Ok(
+                self.in_any_field(|field| Box::new(FuzzyTermQuery::new(Term::from_field_text(field, word), 1, true)))
+            );
         }
         Ok(self.parser.parse_query(text)?)
     }
