@@ -97,14 +97,18 @@ export function writeUnsigned(out: usize, value: u64): usize {
   return writeDigits(out, value, digits);
 }
 
+export function writeHex(out: usize, byte: u8): usize {
+  const digits = "0123456789abcdef";
+  return writeByte(writeByte(out, u8(digits.charCodeAt(byte >> 4))), u8(digits.charCodeAt(byte & 15)));
+}
+
 /** Writes a quote, a backslash or a control character as JSON spells it. */
 export function writeEscape(out: usize, byte: u8): usize {
   if (byte >= SPACE) return writeByte(writeByte(out, BACKSLASH), byte);
   if (byte === LF) return writeAscii(out, "\\n");
   if (byte === CR) return writeAscii(out, "\\r");
   if (byte === TAB) return writeAscii(out, "\\t");
-  const digit = u8("0123456789abcdef".charCodeAt(byte & 15));
-  return writeByte(writeByte(writeAscii(out, "\\u00"), ZERO + (byte >> 4)), digit);
+  return writeHex(writeAscii(out, "\\u00"), byte);
 }
 
 export function needsEscape(bytes: v128): v128 {

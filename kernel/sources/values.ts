@@ -7,10 +7,10 @@ declare function isFiniteNumber(start: usize, length: usize): bool;
 declare function spelledDateKinds(start: usize, length: usize, field: u32): u32;
 
 const LETTER_E: u8 = 0x65;
-const LETTER_T: u8 = 0x54;
+export const LETTER_T: u8 = 0x54;
 const LETTER_Z: u8 = 0x5a;
 /** No spelling of a date is longer. */
-export const DATE_BYTES: usize = 80;
+const DATE_BYTES: usize = 96;
 
 export function skipDigits(at: usize, end: usize): usize {
   while (at < end && isDigit(load<u8>(at))) at++;

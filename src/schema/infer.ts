@@ -26,7 +26,12 @@ export function dateKinds(text: string): number {
   const orders = dateOrders(text);
   if (orders === 0) return Kind.TEXT;
   const order = (orders & DMY ? 0 : Kind.NOT_DAY_FIRST) | (orders & MDY ? 0 : Kind.NOT_MONTH_FIRST);
-  return Kind.DATE | order | (isAmbiguousDate(text) ? Kind.TWO_DAYS : 0);
+  return (
+    Kind.DATE |
+    order |
+    (/^\d{4}-\d\d-\d\d/.test(text) ? 0 : Kind.SPELLED_DATE) |
+    (isAmbiguousDate(text) ? Kind.TWO_DAYS : 0)
+  );
 }
 
 const VALUE_KINDS = Kind.INTEGER | Kind.WIDE_INTEGER | Kind.FRACTION | Kind.BOOLEAN | Kind.DATE | Kind.TEXT;
@@ -36,25 +41,31 @@ function isOnly(kinds: number, allowed: number): boolean {
   return (kinds & VALUE_KINDS & ~allowed) === 0;
 }
 
-/** Whether the values are dates, and none of them tells whether the day or the month comes first. */
+/** Whether some value can be read in two ways, and none of the others tells which is meant. */
 export function isUndecided({ kinds }: Observed): boolean {
+  if (kinds & Kind.TWO_NUMBERS) return isOnly(kinds, Kind.INTEGER | Kind.FRACTION);
   return isOnly(kinds, Kind.DATE) && (kinds & Kind.TWO_DAYS) !== 0 && (kinds & ORDERS) === 0;
+}
+
+/** Why a value of an undecided field cannot be read, and the setting that settles it. */
+export function describeDoubt(name: string, value: string | undefined, kinds: number): string {
+  const setting = (type: string, format: string): string =>
+    `In --schema, write { "fields": { ${JSON.stringify(name)}: { "type": "${type}", "format": "${format}" } } }`;
+  return kinds & Kind.TWO_NUMBERS
+    ? `"${value}" could hold a decimal mark or a mark between thousands. ${setting("double", "1,234.5")}, or "1.234,5".`
+    : `"${value}" could have its day or its month first. ${setting("date", "dmy")}, or "mdy".`;
 }
 
 /** The narrowest type that holds every value as it is. */
 export function inferField(name: string, observed: Observed, analyzer: string): Field {
   const { kinds, doubt } = observed;
+  if (isUndecided(observed)) {
+    const place = `${doubt?.file}, field ${JSON.stringify(name)}`;
+    throw new PigeonholeError("input", `${place}: ${describeDoubt(name, doubt?.value, kinds)}`);
+  }
   if (isOnly(kinds, Kind.INTEGER | Kind.WIDE_INTEGER)) return { type: "long" };
   if (isOnly(kinds, Kind.INTEGER | Kind.FRACTION)) return { type: "double" };
   if (isOnly(kinds, Kind.BOOLEAN)) return { type: "boolean" };
-  if (isUndecided(observed)) {
-    const field = JSON.stringify(name);
-    throw new PigeonholeError(
-      "input",
-      `${doubt?.file}, field ${field}: "${doubt?.value}" could have its day or its month first, and no other value ` +
-        `tells. In --schema, write { "fields": { ${field}: { "type": "date", "format": "dmy" } } }, or "mdy".`,
-    );
-  }
   if (isOnly(kinds, Kind.DATE) && !(kinds & Kind.TWO_DAYS)) return { type: "date" };
   const format = isOnly(kinds, Kind.DATE) ? inferOrder(observed) : undefined;
   if (format) return { type: "date", format };

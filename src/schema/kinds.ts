@@ -18,8 +18,12 @@ export const LONG_VALUE = 64;
 export const TWO_DAYS = 128;
 export const NOT_DAY_FIRST = 256;
 export const NOT_MONTH_FIRST = 512;
+/** A date that does not start as ISO 8601 does. */
+export const SPELLED_DATE = 8192;
 
 /** A table's cell that is a number only where the decimal mark is a point: `1.5`, `1,234.5`. */
 export const POINT_NUMBER = 1024;
 /** A cell that is a number only where the decimal mark is a comma: `1,5`, `1.234,5`. */
 export const COMMA_NUMBER = 2048;
+/** A cell such as `1,234`, in a file that does not show which its decimal mark is. */
+export const TWO_NUMBERS = 4096;

@@ -7,8 +7,13 @@ import { type Evidence, inferField, inferOrder } from "./infer.ts";
 import { type Field, type FieldType, fieldOf, ID_FIELD, type Schema, type SchemaInput } from "./types.ts";
 
 const TYPES: FieldType[] = ["text", "keyword", "long", "double", "date", "boolean"];
-/** The type that each setting of a field belongs to. */
-const SETTINGS = new Map(Object.entries({ analyzer: "text", keyword: "text", format: "date" }));
+/** The types that each setting of a field belongs to. */
+const SETTINGS = new Map(Object.entries({ analyzer: ["text"], keyword: ["text"], format: ["date", "long", "double"] }));
+/** The decimal mark of each format of numbers. Such a format tells how to read a table, and is not recorded. */
+export const DECIMAL_MARKS: ReadonlyMap<unknown, string> = new Map([
+  ["1,234.5", "."],
+  ["1.234,5", ","],
+]);
 
 /** What is settled before any record is read. */
 export interface Declared {
@@ -16,8 +21,8 @@ export interface Declared {
   /** Whether the records have no say in the id. */
   idSettled: boolean;
   fields: Map<string, Field>;
-  /** The date fields whose order of day and month the values may still tell. */
-  unordered: Set<string>;
+  /** The fields as the user wrote them. */
+  given: Schema;
   analyzer: string;
 }
 
@@ -56,11 +61,15 @@ function fieldProblem({ type, ...settings }: Record<string, unknown>): string | 
     return `${type === undefined ? "it has no type" : `there is no type ${JSON.stringify(type)}`}. Use one of ${TYPES.join(", ")}.`;
   }
   for (const [key, value] of Object.entries(settings)) {
-    if (value !== undefined && SETTINGS.get(key) !== type) return `a ${type} field has no setting "${key}".`;
+    if (value !== undefined && !SETTINGS.get(key)?.includes(type as string))
+      return `a ${type} field has no setting "${key}".`;
   }
   const { analyzer, keyword, format } = settings;
   if (keyword !== undefined && typeof keyword !== "boolean") return '"keyword" must be true or false.';
-  if (format !== undefined && !(typeof format === "string" && dateOrder(format))) {
+  if (format !== undefined && type !== "date" && !DECIMAL_MARKS.has(format)) {
+    return 'a number\'s "format" must be "1,234.5" or "1.234,5".';
+  }
+  if (format !== undefined && type === "date" && !(typeof format === "string" && dateOrder(format))) {
     return '"format" must be "dmy" or "mdy". Dates that start with the year need none.';
   }
   return analyzerProblem(analyzer);
@@ -120,15 +129,15 @@ export function declareSchema({ schema, id: given, analyzer, format, recorded }:
     id,
     idSettled: first !== undefined,
     fields: new Map(Object.entries(recorded?.fields ?? {})),
-    unordered: new Set(),
+    given: schema ?? { fields: {} },
     analyzer: analyzer ?? "standard",
   };
   for (const [name, field] of [...Object.entries(schema?.fields ?? {}), ...Object.entries(own?.fields ?? {})]) {
     const kept = recorded && Object.hasOwn(recorded.fields, name) ? recorded.fields[name] : undefined;
     if (kept && name !== id && schema?.fields[name] === field) refuseChange(name, kept, field);
-    if (declared.fields.has(name)) continue;
-    declared.fields.set(name, completeField(field, declared.analyzer));
-    if (field.type === "date" && !field.format) declared.unordered.add(name);
+    // A recorded date field may still learn the order of day and month, which changes no value that it holds.
+    const ordered = kept?.type === "date" && field.format !== undefined;
+    if (ordered || !declared.fields.has(name)) declared.fields.set(name, completeField(field, declared.analyzer));
   }
   if (recorded && analyzer) refuseOtherAnalyzer(recorded, analyzer, schema);
   return declared;
@@ -136,7 +145,7 @@ export function declareSchema({ schema, id: given, analyzer, format, recorded }:
 
 function completeField({ type, analyzer, keyword, format }: Field, defaultAnalyzer: string): Field {
   if (type === "text") return { type, analyzer: analyzer ?? defaultAnalyzer, ...(keyword && { keyword }) };
-  return format ? { type, format: dateOrder(format) } : { type };
+  return format && type === "date" ? { type, format: dateOrder(format) } : { type };
 }
 
 function refuseChange(name: string, kept: Field, wanted: Field): void {
@@ -165,6 +174,11 @@ function refuseOtherAnalyzer(recorded: Schema, analyzer: string, schema: Schema 
   );
 }
 
+/** Whether it is a date field whose order of day and month the values may still tell. */
+export function isUnordered(field: Field | undefined): boolean {
+  return field?.type === "date" && field.format === undefined;
+}
+
 /** Adds the fields that only the values tell of. `input` names the records in messages. */
 export function completeSchema(
   declared: Declared,
@@ -184,7 +198,7 @@ export function completeSchema(
   const inferred: string[] = [];
   // In name order, so that the order of the records leaves no trace.
   for (const [name, observed] of [...evidence].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const format = declared.unordered.has(name) && name !== id ? inferOrder(observed) : undefined;
+    const format = isUnordered(fields.get(name)) ? inferOrder(observed) : undefined;
     if (format) fields.set(name, { type: "date", format });
     if (fields.has(name)) continue;
     fields.set(name, inferField(name, observed, declared.analyzer));

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { PigeonholeError } from "../errors.ts";
 import type { SchemaInput } from "../schema/types.ts";
+import { absolutePath } from "./access.ts";
 import { type Cutter, cutBatches, type Window } from "./cut.ts";
 import type { InputFile } from "./inputs.ts";
-import { kernelOutput, ownCopy, sourcesKernel } from "./kernel.ts";
+import { kernelOutput, ownCopy, sourcesKernel, tally } from "./kernel.ts";
 import type { Batch } from "./types.ts";
 
 const PASSAGE_CHARACTERS = 1200;
@@ -29,7 +30,7 @@ export function bookFiles(files: InputFile[]): Map<string, string> {
         `${books.get(book)} and ${file.path} are both the book "${book}". Rename one.`,
       );
     }
-    books.set(book, file.path);
+    books.set(book, absolutePath(file.path));
   }
   return books;
 }
@@ -56,7 +57,7 @@ export function bookBatches(
       PASSAGE_CHARACTERS,
       2 * batchBytes,
     );
-    return { taken, content: { kind: "json", bytes: ownCopy(kernelOutput()) } };
+    return { taken, ...tally(), content: { kind: "json", bytes: ownCopy(kernelOutput()) } };
   };
   const advice = "It has no white space to break at: is the file text?";
   return cutBatches(text, { file: file.path, unit: "passage" }, batchBytes, cut, advice);

@@ -13,8 +13,8 @@ export interface Window {
   first: number;
 }
 
-/** Takes whole records from the start of a window, and leaves the kernel's tally of them. */
-export type Cutter = (window: Window) => { taken: number; content: Content };
+/** Takes whole records from the start of a window: `taken` is their bytes, and 0 asks for more input. */
+export type Cutter = (window: Window) => { taken: number; lines: number; records: number; content?: Content };
 
 /**
  * Cuts a file's text into batches of about `batchBytes`, holding no more than that and one record.
@@ -49,9 +49,7 @@ export async function* cutBatches(
 
   function* drain(): Generator<Batch> {
     while (window.length >= (window.last ? 1 : wanted)) {
-      const { taken, content } = cut(window);
-      const lines = kernel.call.talliedLines();
-      const records = kernel.call.talliedRecords();
+      const { taken, lines, records, content } = cut(window);
       const { first } = window;
       window.address += taken;
       window.length -= taken;
@@ -65,7 +63,7 @@ export async function* cutBatches(
       }
       // Doubling keeps the time spent looking for the end of a long record in proportion to it.
       wanted = taken === 0 ? Math.min(2 * window.length, LIMITS.documentBytes + 1) : batchBytes;
-      if (records > 0) yield { origin: { ...origin, first }, lines, records, inputBytes: 0, content };
+      if (content && records > 0) yield { origin: { ...origin, first }, lines, records, inputBytes: 0, content };
     }
   }
 

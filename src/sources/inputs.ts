@@ -2,7 +2,17 @@
 import { createReadStream } from "node:fs";
 import { posix } from "node:path";
 import { PigeonholeError } from "../errors.ts";
-import { absolutePath, childPath, type Entry, findPath, isHidden, readSmallFile } from "./access.ts";
+import { absolutePath, childPath, type Entry, findPath, isHidden } from "./access.ts";
+import {
+  findReadingList,
+  MANIFEST,
+  type Manifest,
+  outerMarker,
+  PASSAGES_FOLDER,
+  type ReadingList,
+  readManifest,
+  SUCCESS,
+} from "./manifest.ts";
 import { recordChunks } from "./records.ts";
 import { Spool } from "./spool.ts";
 import { FORMATS, type FolderField, type Format, type Input, type SourceOptions } from "./types.ts";
@@ -18,6 +28,8 @@ export interface InputFile {
   folders: FolderField[];
   /** Whether a manifest promises its records. */
   promised?: boolean;
+  /** The reading list whose passages it holds. */
+  list?: ReadingList;
   /** Whether it stands for a program's records. */
   records?: boolean;
 }
@@ -28,9 +40,6 @@ export interface Inputs {
   /** The sum of the manifests' promises. */
   promised?: number;
 }
-
-export const MANIFEST = "_manifest.json";
-const SUCCESS = "_SUCCESS";
 
 const EXTENSIONS: Record<Format, string[]> = {
   books: ["txt", "md"],
@@ -108,7 +117,7 @@ async function addFolder(inputs: Inputs, folder: string, entries: Entry[], optio
     throw new PigeonholeError("input", `${folder} holds no files${advice}.`);
   }
   const outer = await outerMarker(root);
-  const promises = new Map<string, number | undefined>();
+  const manifests = new Map<string, Manifest & { list?: ReadingList }>();
   for (const entry of visible) {
     const { name, bytes } = entry;
     const path = childPath(folder, name);
@@ -126,12 +135,22 @@ async function addFolder(inputs: Inputs, folder: string, entries: Entry[], optio
           "Run that job again, or name the files themselves.",
       );
     }
-    const manifest = all.find((marker) => marker.endsWith(MANIFEST));
-    if (manifest && !promises.has(manifest)) promises.set(manifest, await readPromise(manifest));
-    const promised = manifest !== undefined && promises.get(manifest) !== undefined;
-    inputs.files.push({ path, name, format, data: bytes, folders: folderFields(name), promised });
+    const marker = all.find((marker) => marker.endsWith(MANIFEST));
+    if (marker && !manifests.has(marker)) {
+      const manifest = await readManifest(marker);
+      const list =
+        format === "parquet" ? await findReadingList(posix.dirname(absolutePath(marker)), manifest) : undefined;
+      manifests.set(marker, { ...manifest, list });
+      if (manifest.passages !== undefined) inputs.promised = (inputs.promised ?? 0) + manifest.passages;
+    }
+    const { passages, list } = manifests.get(marker ?? "") ?? {};
+    if (!list || `${root}/${name}`.startsWith(`${list.folder}/${PASSAGES_FOLDER}/`)) {
+      const folders = list ? [] : folderFields(name);
+      inputs.files.push({ path, name, format, data: bytes, folders, promised: passages !== undefined, list });
+    } else if (!list.tables.some((table) => absolutePath(table.path) === `${root}/${name}`)) inputs.skipped.push(path);
   }
-  for (const count of promises.values()) if (count !== undefined) inputs.promised = (inputs.promised ?? 0) + count;
+  if (inputs.files.length === 0)
+    throw new PigeonholeError("input", `The reading list ${folder} has lost its passages.`);
 }
 
 /** A folder is read in one format: the given one, or that of most of its bytes. */
@@ -170,27 +189,6 @@ function parentsOf(name: string): string[] {
   const parents = [""];
   for (let at = name.indexOf("/"); at >= 0; at = name.indexOf("/", at + 1)) parents.unshift(name.slice(0, at + 1));
   return parents;
-}
-
-/** The marker of a job, when the folder is one part of its output: a partition, or a reading list's passages. */
-async function outerMarker(folder: string): Promise<string | undefined> {
-  const exists = async (path: string): Promise<boolean> => (await findPath(path))?.kind === "file";
-  const parent = posix.dirname(folder);
-  if (posix.basename(folder) === "passages" && (await exists(`${parent}/${MANIFEST}`))) return `${parent}/${MANIFEST}`;
-  if (!posix.basename(folder).includes("=")) return undefined;
-  return (await exists(`${parent}/${SUCCESS}`)) ? `${parent}/${SUCCESS}` : outerMarker(parent);
-}
-
-async function readPromise(manifest: string): Promise<number | undefined> {
-  const text = new TextDecoder().decode(await readSmallFile(manifest));
-  let passages: unknown = Number.NaN;
-  try {
-    passages = JSON.parse(text).passages;
-  } catch {}
-  if (passages === undefined || (Number.isSafeInteger(passages) && (passages as number) >= 0)) {
-    return passages as number | undefined;
-  }
-  throw new PigeonholeError("input", `${manifest} is damaged: it should hold JSON such as {"passages": 1000}.`);
 }
 
 /** Hive's layout, with its escapes and its name for null. */

@@ -5,18 +5,49 @@ import { TEXT, TWO_DAYS } from "../schema/kinds.ts";
 
 let instance: Kernel<Exports> | undefined;
 
-/** For each field of the survey under way, a date of its own that reads as two days. */
-export const twoDayExamples = new Map<number, string>();
+/** For each field of the survey under way, a value of its own that can be read in two ways. */
+export const doubtfulValues = new Map<number, string>();
+
+/** What the kernel calls while it reads a table. A `line` counts from 0 at the start of the text. */
+interface Callbacks {
+  unclosedQuote(line: number): void;
+  textAfterQuote(line: number): void;
+  raggedRow(line: number, cells: number): void;
+  convertCell(out: number, start: number, length: number, column: number, line: number, kinds: number): number;
+}
+
+let callbacks: Callbacks;
+
+export function withCallbacks<T>(given: Callbacks, action: () => T): T {
+  callbacks = given;
+  return action();
+}
 
 /** This thread's instance. Its output and scratch space are shared, so nothing may be left there across an `await`. */
 export function sourcesKernel(): Kernel<Exports> {
   instance ??= new Kernel<Exports>(binary, {
+    cells: {
+      unclosedQuote: (line: number) => callbacks.unclosedQuote(line),
+      textAfterQuote: (line: number) => callbacks.textAfterQuote(line),
+    },
+    columns: {
+      brokenColumns(): never {
+        throw new RangeError("The columns' levels and values do not agree.");
+      },
+    },
+    table: {
+      raggedRow: (line: number, cells: number) => callbacks.raggedRow(line, cells),
+      convertCell: (...cell: Parameters<Callbacks["convertCell"]>) => callbacks.convertCell(...cell),
+      noteDoubt(start: number, length: number, column: number): void {
+        doubtfulValues.set(column, sourcesKernel().text(start, length));
+      },
+    },
     values: {
       isFiniteNumber: (start: number, length: number) => Number.isFinite(Number(sourcesKernel().text(start, length))),
       spelledDateKinds(start: number, length: number, field: number): number {
         const text = sourcesKernel().text(start, length).replaceAll("\\/", "/");
         const kinds = /\d/.test(text) ? dateKinds(text) : TEXT;
-        if (kinds & TWO_DAYS && !twoDayExamples.has(field)) twoDayExamples.set(field, text);
+        if (kinds & TWO_DAYS && !doubtfulValues.has(field)) doubtfulValues.set(field, text);
         return kinds;
       },
     },
@@ -28,6 +59,12 @@ export function sourcesKernel(): Kernel<Exports> {
 export function kernelOutput(): Uint8Array {
   const kernel = sourcesKernel();
   return kernel.range(kernel.call.outputStart(), kernel.call.outputLength() >>> 0);
+}
+
+/** What the last cut found in the part that it took. */
+export function tally(): { lines: number; records: number } {
+  const { call } = sourcesKernel();
+  return { lines: call.talliedLines(), records: call.talliedRecords() };
 }
 
 /** A copy with a buffer of its own, so that it can be moved to another thread. */

@@ -1,7 +1,7 @@
 import { PigeonholeError } from "../errors.ts";
 import { type Cutter, cutBatches } from "./cut.ts";
 import type { InputFile } from "./inputs.ts";
-import { ownCopy, sourcesKernel } from "./kernel.ts";
+import { ownCopy, sourcesKernel, tally } from "./kernel.ts";
 import type { Batch } from "./types.ts";
 
 const LF = 0x0a;
@@ -18,7 +18,7 @@ export function jsonBatches(
     const unended = taken > 0 && kernel.bytes[address + taken - 1] !== LF;
     const bytes = ownCopy(kernel.range(address, unended ? taken + 1 : taken));
     if (unended) bytes[taken] = LF;
-    return { taken, content: { kind: "json", bytes } };
+    return { taken, ...tally(), content: { kind: "json", bytes } };
   };
   const origin = { file: file.path, unit: file.records ? "record" : "line" } as const;
   return cutBatches(text, origin, batchBytes, cut, "Split it into smaller records, one to a line.");
@@ -42,7 +42,7 @@ export function lineBatches(
   const kernel = sourcesKernel();
   const cut: Cutter = ({ address, length, last }) => {
     const taken = kernel.call.cutTextLines(address, length, last);
-    return { taken, content: { kind: "lines", bytes: ownCopy(kernel.range(address, taken)) } };
+    return { taken, ...tally(), content: { kind: "lines", bytes: ownCopy(kernel.range(address, taken)) } };
   };
   return cutBatches(text, { file: file.path, unit: "line" }, batchBytes, cut, "Split it, or use --format books.");
 }

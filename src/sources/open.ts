@@ -1,19 +1,25 @@
 import { PigeonholeError } from "../errors.ts";
 import { type Evidence, isUndecided } from "../schema/infer.ts";
-import { checkSchema, completeSchema, type Declared, declareSchema, idFields } from "../schema/schema.ts";
+import { checkSchema, completeSchema, type Declared, declareSchema, idFields, isUnordered } from "../schema/schema.ts";
 import type { Schema, SchemaInput } from "../schema/types.ts";
 import { readSmallFile } from "./access.ts";
 import { BOOKS_SCHEMA, bookBatches, bookFiles } from "./books.ts";
+import type { Meter } from "./chunks.ts";
+import { csvBatches, type Layout } from "./csv/batches.ts";
+import { surveyRows } from "./csv/table.ts";
 import { Encodings, UTF_8 } from "./encoding.ts";
 import { findGarbled, type Suspect } from "./garbled.ts";
 import { findInputs, type InputFile, type Inputs } from "./inputs.ts";
 import { jsonBatches, lineBatches } from "./lines.ts";
+import type { ReadingList } from "./manifest.ts";
 import { renderBatch, withFolders } from "./render.ts";
 import { surveyJson } from "./survey.ts";
 import type { Batch, Input, SchemaGuess, Source, SourceOptions, SourceReport } from "./types.ts";
 
 const BATCH_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 128 * 1024;
+/** Opening a small file takes about as long as reading this much. */
+const FILE_BYTES = 4096;
 const NO_SCHEMA: Schema = { fields: {} };
 const LINES_SCHEMA: SchemaInput = { fields: { text: "text" } };
 
@@ -40,8 +46,8 @@ async function loadSchema(schema: SchemaInput | string): Promise<Schema> {
   return checkSchema(parsed, schema);
 }
 
-function ownSchema({ format }: InputFile): SchemaInput | undefined {
-  return format === "books" ? BOOKS_SCHEMA : format === "lines" ? LINES_SCHEMA : undefined;
+function ownSchema({ format, list }: InputFile): SchemaInput | undefined {
+  return format === "books" || list ? BOOKS_SCHEMA : format === "lines" ? LINES_SCHEMA : undefined;
 }
 
 function formatSchema(files: InputFile[]): SchemaInput | undefined {
@@ -61,6 +67,8 @@ class Files implements Source {
   readonly #encodings: Encodings;
   readonly #declared: Declared;
   readonly #books: Map<string, string>;
+  readonly #layouts = new Map<InputFile, Layout>();
+  readonly #titles = new Map<ReadingList, Map<string, string>>();
   #suspects = new Map<InputFile, Suspect | undefined>();
   #unpromised = 0;
 
@@ -76,8 +84,8 @@ class Files implements Source {
   async infer(extent: "sample" | "whole"): Promise<SchemaGuess> {
     const evidence: Evidence = new Map();
     const final = await this.#survey(evidence, extent === "sample" ? SAMPLE_BYTES : Number.POSITIVE_INFINITY);
-    const { fields, unordered, id } = this.#declared;
-    const open = [...evidence].filter(([name]) => unordered.has(name) || !fields.has(name));
+    const { fields, id } = this.#declared;
+    const open = [...evidence].filter(([name]) => isUnordered(fields.get(name)) || !fields.has(name));
     if (!final && open.some(([, observed]) => isUndecided(observed))) return this.infer("whole");
     const [first] = this.#inputs.files;
     const missing = idFields(id).find((name) => !evidence.has(name));
@@ -93,17 +101,18 @@ class Files implements Source {
   async #survey(evidence: Evidence, bytes: number): Promise<boolean> {
     let left = bytes;
     for (const file of this.#inputs.files) {
-      if (ownSchema(file)) {
-        if (file.folders.length > 0)
-          surveyJson(evidence, withFolders(Buffer.from("{}\n"), file.folders, NO_SCHEMA), file.path);
-        continue;
+      const { folders, path } = file;
+      if (folders.length > 0 && (ownSchema(file) || file.format === "csv")) {
+        surveyJson(evidence, withFolders(Buffer.from("{}\n"), folders, NO_SCHEMA).slice(), path);
       }
+      if (ownSchema(file)) continue;
       for await (const batch of this.#read(file, Math.min(bytes, BATCH_BYTES))) {
         if (left <= 0) return false;
-        const json = await renderBatch(batch, NO_SCHEMA);
-        // Opening a small file costs about what reading this much does.
-        left -= json.length + 4096;
-        surveyJson(evidence, json, file.path);
+        const { content } = batch;
+        const text = content.kind === "csv" ? content.bytes : await renderBatch(batch, NO_SCHEMA);
+        left -= text.length + FILE_BYTES;
+        if (content.kind === "csv") surveyRows(evidence, text, content.table, batch.origin);
+        else surveyJson(evidence, text, path, content.kind === "parquet");
       }
     }
     return true;
@@ -121,7 +130,7 @@ class Files implements Source {
         meter.bytes = 0;
         records += batch.records;
         if (!file.promised) this.#unpromised += batch.records;
-        if (this.#encodings.isGuessed(file)) {
+        if ("bytes" in batch.content && this.#encodings.isGuessed(file)) {
           const textStart = file.format === "books" ? ',"text":"' : "";
           this.#suspects.set(file, findGarbled(batch, batch.content.bytes, textStart, this.#suspects.get(file)));
         }
@@ -135,12 +144,25 @@ class Files implements Source {
   }
 
   async *#read(file: InputFile, batchBytes: number, meter = { bytes: 0 }): AsyncGenerator<Batch> {
-    const text = this.#encodings.chunks(file, batchBytes, meter);
-    const read = file.format === "books" ? bookBatches : file.format === "lines" ? lineBatches : jsonBatches;
-    for await (const batch of read(file, text, batchBytes)) {
+    for await (const batch of await this.#open(file, batchBytes, meter)) {
       if (file.folders.length > 0) batch.folders = file.folders;
       yield batch;
     }
+  }
+
+  async #open(file: InputFile, batchBytes: number, meter: Meter): Promise<AsyncIterable<Batch>> {
+    const { format, list } = file;
+    if (list) {
+      const { passageBatches, readTitles } = await import("./parquet/reading-list.ts");
+      const titles = this.#titles.get(list) ?? (await readTitles(list));
+      if (!this.#titles.has(list)) for (const book of titles.keys()) this.#books.set(book, list.folder);
+      this.#titles.set(list, titles);
+      return passageBatches(file, titles, batchBytes, meter);
+    }
+    if (format === "parquet") return (await import("./parquet/batches.ts")).parquetBatches(file, batchBytes, meter);
+    const text = this.#encodings.chunks(file, batchBytes, meter);
+    if (format === "csv") return csvBatches(file, text, batchBytes, this.#declared.given, this.#layouts);
+    return (format === "books" ? bookBatches : format === "lines" ? lineBatches : jsonBatches)(file, text, batchBytes);
   }
 
   report(): SourceReport {
@@ -150,9 +172,13 @@ class Files implements Source {
       const suspect = this.#suspects.get(file);
       return encoding === UTF_8 ? [] : [{ file: file.path, encoding, ...(suspect && { suspect }) }];
     });
+    const notes = [...this.#layouts].flatMap(([{ path }, { rowsAbove, lines }]) =>
+      rowsAbove > 0 ? [`${path}: the header is on line ${lines}, and what is above it was left out.`] : [],
+    );
     return {
       skipped,
-      decoded,
+      decoded: [...decoded, ...[...this.#titles.keys()].flatMap((list) => list.decoded)],
+      notes,
       ...(promised !== undefined && { promised: promised + this.#unpromised }),
       ...(this.#books.size > 0 && { books: Object.fromEntries(this.#books) }),
     };

@@ -1,21 +1,37 @@
 import { fieldOf, type Schema } from "../schema/types.ts";
-import { kernelOutput, sourcesKernel } from "./kernel.ts";
-import type { Batch, Content, FolderField } from "./types.ts";
+import { renderRows } from "./csv/table.ts";
+import { kernelOutput, ownCopy, sourcesKernel } from "./kernel.ts";
+import type { Batch, FolderField } from "./types.ts";
 
-/** A batch as JSON Lines that end with a newline. The bytes are valid until the next call into src/sources. */
+/** A batch as JSON Lines that end with a newline. */
 export function renderBatch(batch: Batch, schema: Schema): Uint8Array | Promise<Uint8Array> {
-  return withFolders(renderContent(batch.content), batch.folders, schema);
+  const { content, origin, folders } = batch;
+  // The kernel's output would be overwritten by any other reading on this thread.
+  const finish = (json: Uint8Array): Uint8Array => ownCopy(withFolders(json, folders, schema));
+  switch (content.kind) {
+    case "json":
+      return folders ? finish(content.bytes) : content.bytes;
+    case "lines":
+      return finish(renderLines(content.bytes));
+    case "csv":
+      return finish(renderRows(content.bytes, content.table, origin, schema));
+    case "parquet":
+      return import("./parquet/render.ts").then(async ({ loadCodecs, renderColumns }) => {
+        await loadCodecs(content);
+        return finish(renderColumns(content, batch.records, origin.file));
+      });
+  }
 }
 
 /** The buffers that can be moved, rather than copied, when the batch is posted to a thread. */
 export function transferables({ content }: Batch): ArrayBuffer[] {
-  return [content.bytes.buffer as ArrayBuffer];
+  const pieces = content.kind === "parquet" ? content.pieces.flat() : [{ values: content.bytes }];
+  return pieces.map((piece) => ("packed" in piece ? piece.packed : piece.values).buffer as ArrayBuffer);
 }
 
-function renderContent(content: Content): Uint8Array {
-  if (content.kind === "json") return content.bytes;
+function renderLines(bytes: Uint8Array): Uint8Array {
   const kernel = sourcesKernel();
-  const length = kernel.stage(content.bytes);
+  const length = kernel.stage(bytes);
   kernel.call.renderTextLines(kernel.staged, length);
   return kernelOutput();
 }

@@ -1,4 +1,6 @@
 import type { Schema, SchemaInput } from "../schema/types.ts";
+import type { Table } from "./csv/table.ts";
+import type { Columns } from "./parquet/batches.ts";
 
 /** Where a batch's lines come from: line `i` of its JSON is `${file} ${unit} ${first + i}` in a message. */
 export interface Origin {
@@ -27,7 +29,11 @@ export interface Batch {
 export type FolderField = [name: string, value: string | null];
 
 /** A batch's records: ready, or in a form that the indexing thread converts. */
-export type Content = { kind: "json"; bytes: Uint8Array } | { kind: "lines"; bytes: Uint8Array };
+export type Content =
+  | { kind: "json"; bytes: Uint8Array }
+  | { kind: "lines"; bytes: Uint8Array }
+  | { kind: "csv"; bytes: Uint8Array; table: Table }
+  | ({ kind: "parquet" } & Columns);
 
 export const FORMATS = ["books", "lines", "jsonl", "csv", "parquet"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -57,9 +63,11 @@ export interface SourceReport {
   skipped: string[];
   /** Files that were not UTF-8. `suspect` says why the file is plainly not in the encoding it was read as. */
   decoded: { file: string; encoding: string; suspect?: { reason: string; records: number; examples: string[] } }[];
+  /** Sentences for the user about what was left out of a file, such as a title above its header. */
+  notes: string[];
   /** Records promised by `_manifest.json` files, plus those read from inputs without one; absent if there is none. */
   promised?: number;
-  /** For books: the source file of each. */
+  /** For books: the absolute path of each one's source file. */
   books?: Record<string, string>;
 }
 
