@@ -2,7 +2,7 @@ import { quoted } from "../schema/values.ts";
 import { between } from "./comparisons.ts";
 import { type Context, checkDepth, queryError } from "./context.ts";
 import { across, findTarget, type Scope, type Target, unknownField } from "./fields.ts";
-import { ALL, bool, boost, exists, flatBool, NO_CLAUSES, NONE, not } from "./nodes.ts";
+import { ALL, added, bool, boost, exists, flatBool, NO_CLAUSES, NONE, not } from "./nodes.ts";
 import { AUTO_FUZZY, fuzzyText, MOST_EDITS, takesPatterns, typedPattern, withEdits } from "./patterns.ts";
 import { COLON, NO_SUFFIX, OPEN, PLUS, Scanner, type Suffix, unescaped } from "./scanner.ts";
 import type { Query } from "./tree.ts";
@@ -23,12 +23,6 @@ const OPERATORS = new Set(["AND", "OR", "NOT", "&&", "||", "+", "-", "!"]);
 /** The `query` syntax. Undefined if the text has no terms. */
 export function parseInfix(context: Context, text: string, scope: Scope, options: InfixOptions): Query | undefined {
   return text === "*" ? ALL : new Parser(context, text, scope, options).sequence(scope, 0);
-}
-
-function added(list: Query[] | undefined, query: Query): Query[] {
-  if (!list) return [query];
-  list.push(query);
-  return list;
 }
 
 /**

@@ -6,6 +6,15 @@ export const ALL: All = Object.freeze({ kind: "all" });
 export const NONE: None = Object.freeze({ kind: "none" });
 export const NO_CLAUSES: readonly Query[] = Object.freeze([]);
 
+/** The list with one more item. Most lists of clauses stay empty, so none is made before its first item. */
+export function added<Item>(list: Item[] | undefined, item: Item): Item[] {
+  if (!list) return [item];
+  // A push would reserve room for sixteen more.
+  if (list.length === 1) return [list[0], item];
+  list.push(item);
+  return list;
+}
+
 export function word(field: string, term: string): Word {
   return { kind: "word", field, term };
 }

@@ -6,6 +6,7 @@ import { listedTargets, type Scope, textScope } from "./fields.ts";
 import { parseInfix } from "./infix.ts";
 import { ALL, bool, NONE } from "./nodes.ts";
 import { parsePostfix } from "./postfix.ts";
+import { parseSimple } from "./simple.ts";
 import type { Query } from "./tree.ts";
 import { type BagOptions, bagIn } from "./words.ts";
 
@@ -37,7 +38,9 @@ function parseString(context: Context, text: string, scope: Scope, request: Quer
   if (strict && request.prefix) throw queryError('A delete does not take "prefix". End the word with * instead.');
   const options = strict ? STRICT : request.prefix ? BEING_TYPED : TYPED;
   if (request.syntax === "postfix") return parsePostfix(context, text, scope, options);
-  if (request.syntax !== "plain") return parseInfix(context, text, scope, options);
+  if (request.syntax !== "plain") {
+    return (options === TYPED && parseSimple(text, scope)) || parseInfix(context, text, scope, options);
+  }
   if (strict) throw queryError('A delete does not take the plain syntax, in which any one word matches. Use "query".');
   return bagIn(context, scope, text, options);
 }

@@ -16,7 +16,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
     return JSON.stringify(value, undefined, indent);
   } catch {
     // A bigint travels as a string that starts with a mark which no input can foresee.
-    const mark = crypto.randomUUID();
+    const mark = `${crypto.getRandomValues(new Uint32Array(4)).join("_")}:`;
     const text = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? mark + item : item), indent);
     return text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
   }
