@@ -27,8 +27,12 @@ export async function findHead(storage: Storage): Promise<Head | undefined> {
 
 export async function readHead(storage: Storage): Promise<Head> {
   const head = await findHead(storage);
-  if (head) return head;
-  throw new PigeonholeError(
+  if (!head) throw noIndex(storage);
+  return head;
+}
+
+export function noIndex(storage: Storage): PigeonholeError {
+  return new PigeonholeError(
     "not-found",
     `There is no index at ${storage.location}: it has no ${CURRENT} file. Check the location, or build an index there.`,
   );
@@ -53,10 +57,8 @@ export async function findSuperseded(storage: Storage, version: number): Promise
   const name = versionName(version);
   const file = await storage.get(name);
   if (!file) return undefined;
-  const { manifest } = decodeRecord(file.bytes, `${storage.location}/${name}`);
+  const advice = "Restore the file, or delete it to give up that version";
+  const { manifest } = decodeRecord(file.bytes, `${storage.location}/${name}`, advice);
   if (manifest.version === version) return manifest;
-  throw new PigeonholeError(
-    "damaged",
-    `${storage.location}/${name} holds version ${manifest.version}. Restore the file.`,
-  );
+  throw new PigeonholeError("damaged", `${storage.location}/${name} holds version ${manifest.version}. ${advice}.`);
 }

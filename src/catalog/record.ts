@@ -36,10 +36,13 @@ export function encodeRecord({ manifest, history }: VersionRecord): Uint8Array {
   return bytes;
 }
 
-export function decodeRecord(bytes: Uint8Array, path: string): VersionRecord {
+export function decodeRecord(
+  bytes: Uint8Array,
+  path: string,
+  advice = "Restore it from a copy, or build in a new location",
+): VersionRecord {
   const text = new TextDecoder().decode(bytes);
-  const damaged = (cause: string) =>
-    new PigeonholeError("damaged", `${path} is damaged: ${cause}. Restore it from a copy, or build in a new location.`);
+  const damaged = (cause: string) => new PigeonholeError("damaged", `${path} is damaged: ${cause}. ${advice}.`);
   // Other programs have a file called CURRENT too, and some web servers answer every address with a page.
   if (/^\s*[\w<]/.test(text) && !text.includes('"checksum"')) {
     throw new PigeonholeError("not-found", `${path} does not belong to a Pigeonhole index. Check the location.`);

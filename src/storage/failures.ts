@@ -6,7 +6,7 @@ export class PutFailure extends PigeonholeError {
   readonly effect: "none" | "unsynced";
 
   constructor(effect: "none" | "unsynced", cause: Error) {
-    super("storage", cause.message, { cause });
+    super(cause instanceof PigeonholeError ? cause.code : "storage", cause.message, { cause });
     this.effect = effect;
   }
 }
@@ -31,5 +31,12 @@ export function conditionsUnsupported(location: string, behaviour: string): Pige
     "storage",
     `The store at ${location} ${behaviour} conditional writes (If-Match and If-None-Match), without which writers ` +
       "could lose each other's commits. Use a store that honours them, or build on a disk and copy the folder.",
+  );
+}
+
+export function removedWhileWriting(path: string): PigeonholeError {
+  return new PigeonholeError(
+    "conflict",
+    `${path} was removed while it was being written, perhaps by a vacuum with a short retention. Try again.`,
   );
 }

@@ -1,3 +1,4 @@
+import { joinChunks } from "./chunks.ts";
 import { missingFile, shortFile } from "./failures.ts";
 import { holds } from "./swap.ts";
 import type { Condition, ListedFile, Upload, WritableStorage } from "./types.ts";
@@ -29,15 +30,7 @@ export class MemoryStorage implements WritableStorage {
     const chunks: Uint8Array[] = [];
     return {
       write: async (bytes) => void chunks.push(new Uint8Array(bytes)),
-      finish: async () => {
-        const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-        let offset = 0;
-        for (const chunk of chunks.splice(0)) {
-          whole.set(chunk, offset);
-          offset += chunk.length;
-        }
-        this.store(name, whole);
-      },
+      finish: async () => this.store(name, joinChunks(chunks.splice(0))),
       abort: async () => void this.files.delete(name),
     };
   }

@@ -18,3 +18,8 @@ export function temporaryName(kind: "draft" | "claim" | "probe", timing?: Timing
 export function isTemporary(name: string): boolean {
   return /^tmp\/[0-9a-f]{32}\.(draft|probe|claim\.[^/]+)$/.test(name);
 }
+
+/** A probe finds out whether a store honours conditions. */
+export function isProbe(name: string): boolean {
+  return isTemporary(name) && name.endsWith(".probe");
+}

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { dirname } from "node:path";
-import { PigeonholeError } from "../errors.ts";
+import { PutFailure, removedWhileWriting } from "./failures.ts";
 import { diskError, FileStorage, isAbsent } from "./file.ts";
 import { type Disk, swap } from "./swap.ts";
 import type { Condition, ListedFile, Upload, WritableStorage } from "./types.ts";
@@ -50,12 +50,7 @@ export class WritableFileStorage extends FileStorage implements WritableStorage 
         orAbort(async () => {
           await file.sync();
           await file.close();
-          if (!ifPresent(() => statSync(path))) {
-            throw new PigeonholeError(
-              "conflict",
-              `${path} was removed while it was being written, perhaps by a vacuum with a short retention. Try again.`,
-            );
-          }
+          if (!ifPresent(() => statSync(path))) throw removedWhileWriting(path);
           await syncFolder(dirname(path));
         }),
       abort,
@@ -66,9 +61,8 @@ export class WritableFileStorage extends FileStorage implements WritableStorage 
     try {
       return await swap(this.disk, name, bytes, condition);
     } catch (error) {
-      if (!(error instanceof PigeonholeError)) throw diskError("write", this.path(name), error);
-      error.message = diskError("write", this.path(name), error.cause).message;
-      throw error;
+      if (!(error instanceof PutFailure)) throw diskError("write", this.path(name), error);
+      throw new PutFailure(error.effect, diskError("write", this.path(name), error.cause));
     } finally {
       this.release(name);
     }
