@@ -85,7 +85,7 @@ export function datePosition(
   const bars = text.indexOf("||");
   if (text.startsWith("now")) {
     context.now ??= Date.now();
-    return floorOf(calculate(context.now, text.slice("now".length), zone, roundUp));
+    return floorOf(calculate(context, context.now, text.slice("now".length), zone, roundUp));
   }
   const anchor = bars < 0 ? text : text.slice(0, bars);
   for (const format of formats ?? ["date", "epoch_millis"]) {
@@ -97,16 +97,19 @@ export function datePosition(
       position = floorOf(date.offset === undefined ? instantOf(clock, zone) : clock - date.offset);
     }
     if (!position) continue;
-    return bars < 0 ? position : floorOf(calculate(Number(position.floor), text.slice(bars + 2), zone, roundUp));
+    return bars < 0
+      ? position
+      : floorOf(calculate(context, Number(position.floor), text.slice(bars + 2), zone, roundUp));
   }
   return undefined;
 }
 
 /** NaN if the expression is malformed or leaves the calendar. */
-function calculate(anchor: number, math: string, zone: Zone, roundUp: boolean): number {
+function calculate(context: Context, anchor: number, math: string, zone: Zone, roundUp: boolean): number {
   if (!MATH.test(math)) return Number.NaN;
   let instant = anchor;
   for (const [, operator, digits, unit] of math.matchAll(STEP)) {
+    context.countClauses(1);
     const clock = instant + zone(instant);
     // Hours and less are spans of time. Days and more are steps in the calendar, whose length the zone decides.
     const isSpan = CLOCK_UNITS[unit] < DAY;

@@ -63,11 +63,17 @@ export function flatBool(must: Clauses, should: Clauses, mustNot: Clauses): Quer
 }
 
 function lifted(clauses: Clauses, role: "must" | "should"): Clauses {
+  let flat: Query[] | undefined;
   for (let at = 0; at < clauses.length; at++) {
-    if (clauses[at].kind === "bool")
-      return clauses.flatMap((clause) => (hasOnly(clause, role) ? clause[role] : clause));
+    const clause = clauses[at];
+    if (hasOnly(clause, role)) {
+      flat ??= clauses.slice(0, at);
+      for (const inner of clause[role]) flat.push(inner);
+    } else {
+      flat?.push(clause);
+    }
   }
-  return clauses;
+  return flat ?? clauses;
 }
 
 function hasOnly(query: Query, role: "must" | "should"): query is Bool {
