@@ -4,8 +4,8 @@ import { PigeonholeError } from "../errors.ts";
 import { missingFile, shortFile } from "./failures.ts";
 import type { Storage } from "./types.ts";
 
-/** Half of the lowest common limit on a process's open files, which is 256. */
-const KEPT_DESCRIPTORS = 128;
+/** A quarter of the 1,024 open files that a serverless function is allowed. */
+const KEPT_DESCRIPTORS = 256;
 
 const ADVICE: Record<string, string> = {
   ENOSPC: "the disk is full. Free some space and try again",

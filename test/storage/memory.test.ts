@@ -1,0 +1,4 @@
+import { MemoryStorage } from "../../src/storage/memory.ts";
+import { storageContract } from "./contract.ts";
+
+storageContract(() => new MemoryStorage());
