@@ -1,10 +1,12 @@
 // Numbers as people write them in tables.
 import { TEXT, TWO_NUMBERS } from "../../src/schema/kinds";
 import { copy } from "../buffer";
+import { delimiter } from "./cells";
 import { COMMA, MINUS, POINT, SPACE, writeByte, ZERO } from "./output";
 import { numberKind, skipDigits } from "./values";
 
 const APOSTROPHE: u8 = 0x27;
+const SEMICOLON: u8 = 0x3b;
 const NO_BREAK_SPACE: u32 = 0xc2a0;
 const NARROW_SPACE: u32 = 0xe280af;
 
@@ -45,10 +47,10 @@ export function writeNumeral(out: usize, at: usize, end: usize, decimalMark: u8)
     }
   }
   if (at === end) {
-    // Digits in spaced groups, with no fraction, are more often a telephone number or a code.
-    if (groups > 0 && groupMark !== otherMark(decimalMark)) return TEXT;
+    // Groups between plain spaces, with no fraction, are often a telephone number or a postal code.
+    if (groups > 0 && groupMark === SPACE && (groups > 1 || delimiter !== SEMICOLON)) return TEXT;
     numeralEnd = out;
-    return numberKind(start, out) | (groups === 1 ? TWO_NUMBERS : 0);
+    return numberKind(start, out) | (groups === 1 && groupMark === otherMark(decimalMark) ? TWO_NUMBERS : 0);
   }
   if (load<u8>(at) === decimalMark) {
     if (at === first) out = writeByte(out, ZERO);

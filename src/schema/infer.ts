@@ -72,6 +72,18 @@ export function inferField(name: string, observed: Observed, analyzer: string): 
   return kinds & Kind.LONG_VALUE ? { type: "text", analyzer } : { type: "text", analyzer, keyword: true };
 }
 
+/**
+ * Whether a JSON value that `toKey` accepts also leaves the field's inferred type as it is. If it does not, the type
+ * was guessed from too small a sample. `text` is a string's content, or else the literal.
+ */
+export function keepsType({ type }: Field, text: string, isString: boolean): boolean {
+  if (type === "text" || type === "keyword") return true;
+  if (type === "date") return isString && dateOrders(text) !== 0;
+  if (isString) return false;
+  const integer = /^-?\d+$/.test(text);
+  return type === "long" ? integer : !integer || Number.isSafeInteger(Number(text));
+}
+
 /** The order that dates need, if some of them read as two days and the others agree. */
 export function inferOrder({ kinds }: Observed): string | undefined {
   if (!(kinds & Kind.TWO_DAYS)) return undefined;

@@ -161,7 +161,7 @@ class Files implements Source {
     }
     if (format === "parquet") return (await import("./parquet/batches.ts")).parquetBatches(file, batchBytes, meter);
     const text = this.#encodings.chunks(file, batchBytes, meter);
-    if (format === "csv") return csvBatches(file, text, batchBytes, this.#declared.given, this.#layouts);
+    if (format === "csv") return csvBatches(file, text, batchBytes, this.#declared, this.#layouts);
     return (format === "books" ? bookBatches : format === "lines" ? lineBatches : jsonBatches)(file, text, batchBytes);
   }
 
@@ -172,9 +172,7 @@ class Files implements Source {
       const suspect = this.#suspects.get(file);
       return encoding === UTF_8 ? [] : [{ file: file.path, encoding, ...(suspect && { suspect }) }];
     });
-    const notes = [...this.#layouts].flatMap(([{ path }, { rowsAbove, lines }]) =>
-      rowsAbove > 0 ? [`${path}: the header is on line ${lines}, and what is above it was left out.`] : [],
-    );
+    const notes = [...this.#layouts.values()].flatMap((layout) => [...layout.notes]);
     return {
       skipped,
       decoded: [...decoded, ...[...this.#titles.keys()].flatMap((list) => list.decoded)],

@@ -1,5 +1,6 @@
 // Finds, from the first rows of a CSV file, its delimiter and its header.
 import { PigeonholeError } from "../../errors.ts";
+import { LIMITS } from "../../limits.ts";
 import { dateOrders } from "../../schema/dates.ts";
 import type { Window } from "../cut.ts";
 import { kernelOutput, sourcesKernel } from "../kernel.ts";
@@ -11,6 +12,8 @@ export interface Header {
   names: string[];
   /** The rows above it that are not empty, such as a title. */
   rowsAbove: number;
+  /** Whether the row below it holds no number or date in the columns that otherwise do, as a row of units would. */
+  subheader: boolean;
 }
 
 interface Row {
@@ -51,6 +54,9 @@ export function findHeader(window: Window, file: string, tabbed: boolean): Heade
   if (rows.length < (window.last ? 1 : 2)) return undefined;
   const { cells, padded } = rows[above];
   const body = rows.slice(above + 1);
+  if (cells.length > LIMITS.fields) {
+    throw new PigeonholeError("input", `${file} has ${cells.length} columns, over the limit of ${LIMITS.fields}.`);
+  }
   refuseData(cells, body, file);
   const names = cells.map((cell) => cell.trim());
   // A delimiter that ends the header alone, or every row but the header, is layout.
@@ -58,6 +64,8 @@ export function findHeader(window: Window, file: string, tabbed: boolean): Heade
     names.push("");
   }
   while (names.at(-1) === "" && body.length > 0 && body.every((row) => row.cells.length < names.length)) names.pop();
+  const rest = body.slice(1);
+  const valued = body[0]?.cells.filter((_, column) => holdsValues(rest, column)) ?? [];
   // A file of one column gets a delimiter that leaves its values whole. Other commas than those of `1,5` are a fault.
   const numbers = body.every((row) => isNumber(row.cells.join(best.delimiter)));
   const whole = tabbed || (numbers && best.delimiter === "," && best.width > 1) ? "\t" : ",";
@@ -65,6 +73,8 @@ export function findHeader(window: Window, file: string, tabbed: boolean): Heade
     delimiter: names.length === 1 && !stated ? whole : best.delimiter,
     padded: padded || body.filter((row) => row.padded).length * 2 > body.length,
     names,
+    subheader:
+      valued.length > 0 && valued.every((cell) => !isValue(cell)) && valued.filter((cell) => cell.trim()).length > 1,
     rowsAbove: above + (stated ? 1 : 0),
   };
 }

@@ -21,6 +21,8 @@ import type { Leaf } from "./shape.ts";
 export type Piece = Page | Run;
 
 const HEADER_BYTES = 1024;
+const MOST_PAGE_BYTES = 2 ** 29;
+const MOST_PAGE_VALUES = 2 ** 26;
 
 /** A dictionary in the kernel's memory: its offsets, then its values. */
 interface Dictionary {
@@ -133,6 +135,11 @@ export class ColumnReader {
     await loadCodec(codec);
     while (this.#unreadEntries > 0 && !this.#page) {
       const header = await this.#readHeader();
+      const values = (header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header)
+        ?.num_values;
+      if (header.uncompressed_page_size > MOST_PAGE_BYTES || (values ?? 0) > MOST_PAGE_VALUES) {
+        throw new Error("a page is over the limit of 512 MB or 64 million values; write it with smaller pages");
+      }
       await this.#fill(header.compressed_page_size);
       const page = { header, codec, packed: this.#ahead.subarray(0, header.compressed_page_size) };
       if (page.packed.length !== header.compressed_page_size) throw new RangeError("A page runs past its column.");
@@ -152,7 +159,7 @@ export class ColumnReader {
     for (let bytes = HEADER_BYTES; ; bytes *= 16) {
       await this.#fill(bytes);
       const last = this.#position >= this.#end;
-      // The library reads strings from the buffer, and takes the end of the view for the end of the header.
+      // The library takes the end of the view for the end of the header.
       const reader = { view: viewOf(this.#ahead), offset: 0 };
       try {
         const header = parquetHeader(reader);

@@ -34,10 +34,17 @@ const CODECS: Compressors = {
   BROTLI: (input, length) => zlib.brotliDecompressSync(input, { maxOutputLength: length || 1 }),
 };
 
+/** Each codec comes from the fastest library that needs no native addon, and only when a file uses it. */
 export async function loadCodec(codec: CompressionCodec): Promise<void> {
   if (codec === "UNCOMPRESSED" || CODECS[codec]) return;
-  CODECS[codec] = (await import("hyparquet-compressors")).compressors[codec];
-  if (!CODECS[codec]) throw new Error(`the codec ${codec} is not supported`);
+  if (codec === "SNAPPY") CODECS.SNAPPY = (await import("hysnappy")).snappyUncompressor();
+  else if (codec === "ZSTD") {
+    const decoder = new (await import("zstddec")).ZSTDDecoder();
+    await decoder.init();
+    CODECS.ZSTD = (input, length) => decoder.decode(input, length);
+  } else if (codec === "LZ4" || codec === "LZ4_RAW") {
+    CODECS[codec] = (await import("hyparquet-compressors")).compressors[codec];
+  } else throw new Error(`the codec ${codec} is not supported`);
 }
 
 /** Words whatever goes wrong in reading a file. */
