@@ -24,6 +24,7 @@ import {
   skipPadding,
   startLines,
 } from "./cells";
+import { forgetConversions, writeConverted } from "./conversions";
 import { numeralEnd, otherMark, writeNumeral } from "./numerals";
 import {
   CLOSE_LIST,
@@ -44,8 +45,6 @@ import { isIsoDate, LETTER_T, stringKinds } from "./values";
 
 /** Throws. */
 declare function raggedRow(line: u32, cells: u32): void;
-/** Writes the JSON of a cell that the kernel cannot convert and returns its length, or throws. */
-declare function convertCell(out: usize, start: usize, length: usize, column: u32, line: u32, kinds: u32): usize;
 /** Told of a column's first cell that reads as two numbers. */
 declare function noteDoubt(start: usize, length: usize, column: u32): void;
 
@@ -67,7 +66,7 @@ class Column {
 }
 
 const COLUMN_BYTES = offsetof<Column>();
-/** What `convertCell` may write beyond the length of the cell. */
+/** What a conversion may write beyond the length of the cell. */
 const CELL_ROOM: usize = 64;
 const TRUE: u32 = 0x65757274;
 const FALS: u32 = 0x736c6166;
@@ -83,6 +82,7 @@ let padded = false;
 
 export function startTable(separator: u8, isPadded: bool): void {
   setDelimiter(separator);
+  forgetConversions();
   padded = isPadded;
   columns.length = names.length = width = 0;
 }
@@ -155,7 +155,7 @@ function writeValue(out: usize, column: Column, index: u32, row: u32): usize {
     if (length > TIME_OFFSET) store<u8>(out + 1 + TIME_OFFSET, LETTER_T);
     return end;
   }
-  return out + convertCell(out, valueStart, length, index, row, kinds);
+  return writeConverted(out, valueStart, length, index, row, kinds);
 }
 
 /** Reads on to the end of a row that has too few or too many cells, to count them. */

@@ -35,9 +35,11 @@ export function sourcesKernel(): Kernel<Exports> {
         throw new RangeError("The columns' levels and values do not agree.");
       },
     },
+    conversions: {
+      convertCell: (...cell: Parameters<Callbacks["convertCell"]>) => callbacks.convertCell(...cell),
+    },
     table: {
       raggedRow: (line: number, cells: number) => callbacks.raggedRow(line, cells),
-      convertCell: (...cell: Parameters<Callbacks["convertCell"]>) => callbacks.convertCell(...cell),
       noteDoubt(start: number, length: number, column: number): void {
         doubtfulValues.set(column, sourcesKernel().text(start, length));
       },

@@ -7,7 +7,7 @@ import type { InputFile } from "../inputs.ts";
 import { ownCopy } from "../kernel.ts";
 import type { Batch } from "../types.ts";
 import { ColumnReader, type Piece } from "./column.ts";
-import { unreadable } from "./page.ts";
+import { Refusal, unreadable } from "./page.ts";
 import { type Shape, shapeOf } from "./shape.ts";
 
 /** Rows of a Parquet file: for each column of the shape, its pieces. */
@@ -47,8 +47,8 @@ export async function* parquetBatches(
     for (const group of metadata.row_groups) {
       const readers = shape.leaves.map((leaf, index) => {
         const { meta_data, file_path, crypto_metadata } = group.columns[index];
-        if (!meta_data || crypto_metadata) throw new Error("encrypted columns are not supported");
-        if (file_path) throw new Error("columns kept in other files are not supported");
+        if (!meta_data || crypto_metadata) throw new Refusal("encrypted columns are not supported");
+        if (file_path) throw new Refusal("columns kept in other files are not supported");
         return new ColumnReader(file, leaf, meta_data, blockBytes);
       });
       try {
@@ -71,8 +71,8 @@ export async function* parquetBatches(
 
 async function readMetadata(file: OpenFile, bytes: number): Promise<FileMetaData> {
   const magic = bytes < 12 ? "" : Buffer.from(await file.read(bytes - 4, bytes)).toString("latin1");
-  if (magic === "PARE") throw new Error("encrypted files are not supported");
-  if (magic !== "PAR1") throw new Error("it does not end as Parquet does, so it is cut short or in another format");
+  if (magic === "PARE") throw new Refusal("encrypted files are not supported");
+  if (magic !== "PAR1") throw new Refusal("it does not end as Parquet does, so it is cut short or in another format");
   const slice = async (start: number, end = bytes) => ownCopy(await file.read(start, end)).buffer as ArrayBuffer;
   return parquetMetadataAsync({ byteLength: bytes, slice }, { initialFetchSize: 64 * 1024, geoparquet: false });
 }

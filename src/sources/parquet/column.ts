@@ -8,6 +8,7 @@ import {
   decompress,
   loadCodec,
   type Page,
+  Refusal,
   type Run,
   readValues,
   skipValues,
@@ -138,7 +139,7 @@ export class ColumnReader {
       const values = (header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header)
         ?.num_values;
       if (header.uncompressed_page_size > MOST_PAGE_BYTES || (values ?? 0) > MOST_PAGE_VALUES) {
-        throw new Error("a page is over the limit of 512 MB or 64 million values; write it with smaller pages");
+        throw new Refusal("a page is over the limit of 512 MB or 64 million values; write it with smaller pages");
       }
       await this.#fill(header.compressed_page_size);
       const page = { header, codec, packed: this.#ahead.subarray(0, header.compressed_page_size) };

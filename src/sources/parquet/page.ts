@@ -44,16 +44,19 @@ export async function loadCodec(codec: CompressionCodec): Promise<void> {
     CODECS.ZSTD = (input, length) => decoder.decode(input, length);
   } else if (codec === "LZ4" || codec === "LZ4_RAW") {
     CODECS[codec] = (await import("hyparquet-compressors")).compressors[codec];
-  } else throw new Error(`the codec ${codec} is not supported`);
+  } else throw new Refusal(`the codec ${codec} is not supported`);
 }
 
-/** Words whatever goes wrong in reading a file. */
+/** Says why a file cannot be read, in words for the user. */
+export class Refusal extends Error {}
+
+/** Words whatever goes wrong in reading a file. Anything unforeseen is what damage makes of the libraries. */
 export function unreadable(file: string, cause: unknown): PigeonholeError {
   if (cause instanceof PigeonholeError) return cause;
-  const reason = cause instanceof RangeError || cause instanceof TypeError ? "it is damaged" : (cause as Error).message;
-  return new PigeonholeError("input", `${file} cannot be read as Parquet: ${reason.replace(/^parquet /, "")}.`, {
-    cause,
-  });
+  const { message } = cause as Error;
+  const refused = cause instanceof Refusal || message.startsWith("parquet unsupported");
+  const reason = refused ? message.replace(/^parquet /, "") : "it is damaged";
+  return new PigeonholeError("input", `${file} cannot be read as Parquet: ${reason}.`, { cause });
 }
 
 export function dataHeader({ header }: Page): { num_values: number; encoding: Encoding } {
@@ -72,7 +75,7 @@ export function viewOf(bytes: Uint8Array): DataView {
 export function decompress({ header, codec, packed }: Page, stored = 0): Uint8Array {
   // Node has had crc32 since 20.15.
   if (header.crc !== undefined && zlib.crc32 && zlib.crc32(packed) !== header.crc >>> 0) {
-    throw new Error("a page does not match its checksum");
+    throw new Refusal("a page does not match its checksum");
   }
   const length = header.uncompressed_page_size - stored;
   if (length === 0) return new Uint8Array(0);
@@ -87,7 +90,7 @@ export function unpackPage(page: Page, leaf: Leaf): Run {
   const reader = { view: viewOf(v2 ? page.packed : body), offset: 0 };
   const readLevels = (highest: number, length: number | undefined, how: Encoding = "RLE"): Uint8Array => {
     const levels = new Uint8Array(highest > 0 ? entries : 0);
-    if (highest > 0 && how !== "RLE") throw new Error(`levels in the encoding ${how} are not supported`);
+    if (highest > 0 && how !== "RLE") throw new Refusal(`levels in the encoding ${how} are not supported`);
     if (highest > 0) readRleBitPackedHybrid(reader, 32 - Math.clz32(highest), levels, length);
     else reader.offset += length ?? 0;
     return levels;

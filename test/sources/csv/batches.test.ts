@@ -129,6 +129,18 @@ test("a chosen type reads more spellings, and names a misfit", async () => {
   await expect(csv("a,v\nx,1\nx,n/a\n", as("double"))).rejects.toThrow(/line 3, column "v": "n\/a" is not a number/);
 });
 
+test("the same spelling is read by each column's own order, however often it comes", async () => {
+  const days = fc.sample(fc.tuple(...[12, 12, 40].map((max) => fc.integer({ min: 1, max }))), {
+    seed: 9,
+    numRuns: 20_000,
+  });
+  const text = days.map(([a, b, year]) => `${a}/${b}/${1990 + year}`).map((day) => `${day},${day}\n`);
+  const fields = { eu: { type: "date", format: "dmy" }, us: { type: "date", format: "mdy" } };
+  const iso = (year, month, day) => new Date(Date.UTC(1990 + year, month - 1, day)).toISOString().slice(0, 10);
+  const { records } = await csv(`eu,us\n${text.join("")}`, { schema: { fields } });
+  expect(records).toEqual(days.map(([a, b, year]) => ({ eu: iso(year, b, a), us: iso(year, a, b) })));
+});
+
 test("times keep their precision and their zone", async () => {
   const text = "a,v\nx,2025-03-04 09:30:00.123456\nx,4 Mar 2025 9:30 PM\nx,25/03/2025 09:30:00.123456 -0530\n";
   expect(await column(text)).toEqual([
