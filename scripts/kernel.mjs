@@ -12,7 +12,8 @@ const names = positionals.length > 0 ? positionals : readdirSync("kernel/modules
 
 for (const name of names) {
   const output = new Map();
-  const flags = "-O3 --enable simd --runtime minimal --use abort=kernel/memory/trap --bindings raw --outFile out.wasm";
+  const flags =
+    "-O3 --enable simd --runtime minimal --use abort=kernel/memory/trap --disableWarning 112 --disableWarning 201 --bindings raw --outFile out.wasm";
   const { error, stderr } = await asc.main(
     [`kernel/modules/${name}.ts`, "kernel/memory.ts", ...flags.split(" "), values.debug ? "--debug" : "--noAssert"],
     { writeFile: (file, contents) => void output.set(file, contents) },
@@ -26,7 +27,7 @@ for (const name of names) {
   writeFileSync(
     `${target}.${process.pid}`,
     `// Generated from kernel/modules/${name}.ts by scripts/kernel.mjs.
-${types.replace(/__Internref\d+/g, "number")}
+${types.replace(/__(Internref|Record)\d+(<\w+>)?( \| null)?/g, "number")}
 export type Exports = typeof __AdaptedExports;
 export const binary: string = "${Buffer.from(output.get("out.wasm")).toString("base64")}";
 `,

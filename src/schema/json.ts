@@ -6,8 +6,13 @@ const TOKEN = /"|-?\d[\d.e+-]*/gi;
 export function parseJson(text: string): unknown {
   const parsed: unknown = JSON.parse(text);
   if (!hasLongRun(text)) return parsed;
-  const withQuotes = quoteBigIntegers(text);
+  const withQuotes = quoteNumbers(text, isBigInteger);
   return withQuotes === text ? parsed : restoreBigIntegers(parsed, JSON.parse(withQuotes));
+}
+
+/** `JSON.parse`, except that each number is the string that it was written as, which is what a string field indexes. */
+export function parseJsonAsWritten(text: string): unknown {
+  return JSON.parse(quoteNumbers(text, () => true));
 }
 
 /** `JSON.stringify`, except that a bigint is written as its digits. */
@@ -40,8 +45,12 @@ function hasLongRun(text: string): boolean {
   return false;
 }
 
+function isBigInteger(token: string): boolean {
+  return token.length >= LONG_RUN && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+}
+
 /** `text` must be valid JSON. */
-function quoteBigIntegers(text: string): string {
+function quoteNumbers(text: string, isChosen: (token: string) => boolean): string {
   let result = "";
   let copied = 0;
   TOKEN.lastIndex = 0;
@@ -49,7 +58,7 @@ function quoteBigIntegers(text: string): string {
     const [token] = match;
     if (token === '"') {
       TOKEN.lastIndex = endOfString(text, match.index);
-    } else if (token.length >= LONG_RUN && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))) {
+    } else if (isChosen(token)) {
       result += `${text.slice(copied, match.index)}"${token}"`;
       copied = TOKEN.lastIndex;
     }

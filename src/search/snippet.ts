@@ -1,5 +1,6 @@
 import { termSpans } from "../analysis/finder.ts";
 import type { Query } from "../query/tree.ts";
+import { textsAt } from "../schema/paths.ts";
 import type { Schema } from "../schema/types.ts";
 import { analyzerOf, type FieldMatcher, fieldMatchers, type Match, matchesIn, rangesBetween } from "./highlight.ts";
 import type { Document, Snippet } from "./types.ts";
@@ -32,7 +33,7 @@ export function highlights(query: Query, schema: Schema, field: string): (text: 
 function bestSnippet(matchers: FieldMatcher[], doc: Document): Snippet | undefined {
   let best: { matcher: FieldMatcher; text: string; matches: Match[]; cluster: Cluster } | undefined;
   for (const matcher of matchers) {
-    for (const text of textsAt(doc, matcher.field, [])) {
+    for (const text of textsAt(doc, matcher.field)) {
       const matches = matchesIn(matcher, text);
       if (matches.length === 0) continue;
       const cluster = bestCluster(matches);
@@ -54,7 +55,7 @@ function opening(schema: Schema, doc: Document): Snippet | undefined {
   let longest = "";
   for (const name of Object.keys(schema.fields)) {
     if (schema.fields[name].type !== "text") continue;
-    for (const text of textsAt(doc, name, [])) {
+    for (const text of textsAt(doc, name)) {
       if (text.length <= longest.length) continue;
       field = name;
       longest = text;
@@ -63,23 +64,6 @@ function opening(schema: Schema, doc: Document): Snippet | undefined {
   if (longest === "") return undefined;
   const [, to] = windowAround(longest, 0, 0, analyzerOf(schema, field).tokenizer);
   return { field, text: longest.slice(0, to), matches: [] };
-}
-
-/** Adds the values that a dotted name reaches. Any of its dots may be part of a key. */
-function textsAt(value: unknown, path: string | undefined, texts: string[]): string[] {
-  if (value === null || value === undefined) return texts;
-  if (typeof value !== "object") {
-    if (path === undefined) texts.push(String(value));
-  } else if (Array.isArray(value)) {
-    for (const item of value) textsAt(item, path, texts);
-  } else if (path !== undefined) {
-    if (Object.hasOwn(value, path)) textsAt((value as Document)[path], undefined, texts);
-    for (let dot = path.indexOf("."); dot >= 0; dot = path.indexOf(".", dot + 1)) {
-      const key = path.slice(0, dot);
-      if (Object.hasOwn(value, key)) textsAt((value as Document)[key], path.slice(dot + 1), texts);
-    }
-  }
-  return texts;
 }
 
 function compare(a: Cluster, b: Cluster): number {

@@ -8,6 +8,10 @@ export interface Storage {
   readInto?(name: string, start: number, target: Uint8Array, offset: number, length: number): void;
   /** A whole small file and a tag that changes with it, or nothing if there is no such file. */
   get(name: string): Promise<{ bytes: Uint8Array; tag: string } | undefined>;
+  /** Drops any copies that it keeps of these files. */
+  forget?(names: string[]): Promise<void>;
+  /** Drops any copies that it keeps of other files than these. */
+  keepOnly?(names: string[]): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -1,0 +1,187 @@
+// The term dictionary: terms in byte order, in blocks that the footer's table finds by key.
+//
+//   frame: | offset of its first posting list in the postings section, varint | entry ... |
+//   entry: | shared varint | suffix length varint | suffix | documents varint |
+//          | postings bytes varint | positions bytes varint, for words | short lists |
+//
+// `shared` bytes come from the term before. Short lists stand in the entry, which saves a read. Longer ones lie in
+// the postings section in term order: a frame of postings, then for words a frame of positions.
+import { Bytes, copy, create } from "../buffer";
+import { endFrame } from "../codec/checksum";
+import { Input, pushVarint } from "../codec/varint";
+import { CHECKSUM_BYTES } from "../constants";
+import { release } from "../memory";
+import { BlockTable, BlockTableWriter, blockTableWriter } from "./blocks";
+
+const BLOCK_TERMS: u32 = 128;
+const BLOCK_BYTES: usize = 4096;
+const LONGEST_INLINE: usize = 64;
+
+export function sharedPrefix(a: usize, aLength: usize, b: usize, bLength: usize): usize {
+  const length = min(aLength, bLength);
+  for (let i: usize = 0; i < length; i += 8) {
+    const difference = load<u64>(a + i) ^ load<u64>(b + i);
+    if (difference !== 0) return min(length, i + usize(ctz(difference) >> 3));
+  }
+  return length;
+}
+
+export function compareTerms(a: usize, aLength: usize, b: usize, bLength: usize): i32 {
+  const shared = inline.always(sharedPrefix(a, aLength, b, bLength));
+  if (shared === aLength || shared === bLength) return i32(aLength) - i32(bLength);
+  return i32(load<u8>(a + shared)) - i32(load<u8>(b + shared));
+}
+
+@unmanaged
+export class DictionaryWriter {
+  blocks: Bytes;
+  lists: Bytes;
+  table: BlockTableWriter;
+  hasPositions: bool;
+  terms: u32;
+  termsInBlock: u32;
+  blockStart: usize;
+  previous: usize;
+  previousLength: usize;
+
+  /** Terms come in order, and stay where they are. `encoded` holds the postings and then the positions. */
+  add(term: usize, length: usize, documents: u32, encoded: Bytes, postingsBytes: usize): void {
+    const blocks = this.blocks;
+    let shared = sharedPrefix(this.previous, this.previousLength, term, length);
+    if (this.termsInBlock === 0) {
+      this.blockStart = blocks.length;
+      // The key is the shortest prefix that still sorts after the block before.
+      this.table.add(blocks.length, this.terms, term, min(shared + 1, length));
+      pushVarint(blocks, this.lists.length);
+      shared = 0;
+    }
+    pushVarint(blocks, shared);
+    pushVarint(blocks, length - shared);
+    blocks.append(term + shared, length - shared);
+    pushVarint(blocks, documents);
+    pushVarint(blocks, postingsBytes);
+    if (this.hasPositions) pushVarint(blocks, encoded.length - postingsBytes);
+    if (encoded.length <= LONGEST_INLINE) blocks.append(encoded.start, encoded.length);
+    else {
+      this.addFrame(encoded.start, postingsBytes);
+      if (this.hasPositions) this.addFrame(encoded.start + postingsBytes, encoded.length - postingsBytes);
+    }
+    this.previous = term;
+    this.previousLength = length;
+    this.terms++;
+    if (++this.termsInBlock === BLOCK_TERMS || blocks.length - this.blockStart >= BLOCK_BYTES) this.endBlock();
+  }
+
+  private addFrame(start: usize, length: usize): void {
+    this.lists.append(start, length);
+    endFrame(this.lists, this.lists.length - length);
+  }
+
+  private endBlock(): void {
+    if (this.termsInBlock > 0) endFrame(this.blocks, this.blockStart);
+    this.termsInBlock = 0;
+  }
+
+  finish(table: Bytes): void {
+    this.endBlock();
+    this.table.finish(table, this.blocks.length, this.terms);
+    this.terms = this.previousLength = 0;
+  }
+}
+
+export function dictionaryWriter(blocks: Bytes, lists: Bytes): DictionaryWriter {
+  const writer = create<DictionaryWriter>();
+  writer.blocks = blocks;
+  writer.lists = lists;
+  writer.table = blockTableWriter();
+  return writer;
+}
+
+/** The only block that can hold a term. The table has at least one. */
+export function blockOfTerm(table: BlockTable, term: usize, length: usize): u32 {
+  let block: u32 = 0;
+  for (let left = table.rows; left > 1; left -= left >> 1) {
+    const middle = block + (left >> 1);
+    block = select(middle, block, compareTerms(table.key(middle), table.keyLength(middle), term, length) <= 0);
+  }
+  return block;
+}
+
+/** Walks the entries of one block. */
+@unmanaged
+export class Cursor extends Input {
+  hasPositions: bool;
+  /** The ordinal after the block's last. */
+  end: u32;
+  /** The current entry. Before the first, the ordinal is one too low. */
+  ordinal: u32;
+  term: Bytes;
+  shared: usize;
+  documents: u32;
+  /** The sizes of the two lists, checksums included if they are frames. */
+  postingsBytes: usize;
+  positionsBytes: usize;
+  /** Where the lists are: an address in the block, or else 0 and an offset in the postings section. */
+  inline: usize;
+  offset: usize;
+  nextOffset: usize;
+
+  open(table: BlockTable, block: u32, frame: usize, hasPositions: bool): void {
+    this.at = frame;
+    this.hasPositions = hasPositions;
+    this.ordinal = table.row(block).first - 1;
+    this.end = table.row(block + 1).first;
+    this.nextOffset = this.varint();
+  }
+
+  /** Moves to the next entry. Past the last, the ordinal is `end`. */
+  next(): bool {
+    if (++this.ordinal >= this.end) return false;
+    const term = this.term;
+    term.length = this.shared = this.varint();
+    const suffix = usize(this.varint());
+    const at = this.at;
+    const to = term.reserve(suffix);
+    inline.always(copy(to, at, suffix));
+    term.length += suffix;
+    this.at += suffix;
+    this.documents = this.varint();
+    this.postingsBytes = this.varint();
+    this.positionsBytes = this.hasPositions ? this.varint() : 0;
+    this.offset = this.nextOffset;
+    if (this.postingsBytes + this.positionsBytes <= LONGEST_INLINE) {
+      this.inline = this.at;
+      this.at += this.postingsBytes + this.positionsBytes;
+    } else {
+      this.inline = 0;
+      this.postingsBytes += CHECKSUM_BYTES;
+      if (this.hasPositions) this.positionsBytes += CHECKSUM_BYTES;
+      this.nextOffset += this.postingsBytes + this.positionsBytes;
+    }
+    return true;
+  }
+
+  /** From the block's start, moves to the first entry that is not before the term, and says if it is the term. */
+  seek(term: usize, length: usize): bool {
+    let matched: usize = 0;
+    while (this.next()) {
+      // Sharing more than `matched` with a term that was too low, this one is too low as well.
+      if (this.shared > matched) continue;
+      const order = compareTerms(this.term.start, this.term.length, term, length);
+      if (order >= 0) return order === 0;
+      matched = sharedPrefix(this.term.start, this.term.length, term, length);
+    }
+    return false;
+  }
+}
+
+export function createCursor(): Cursor {
+  const cursor = create<Cursor>();
+  cursor.term = create<Bytes>();
+  return cursor;
+}
+
+export function destroyCursor(cursor: Cursor): void {
+  cursor.term.destroy();
+  release(changetype<usize>(cursor));
+}

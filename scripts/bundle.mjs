@@ -1,0 +1,16 @@
+// Bundles src/ into dist/. Dependencies stay outside; the kernels are inside.
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const outdir = process.argv[2] ?? "dist";
+await build({
+  entryPoints: { index: "src/index.ts", reader: "src/reader.ts", worker: "src/build/worker.ts" },
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+});

@@ -1,0 +1,70 @@
+import { commit, mayHaveLanded } from "../catalog/commit.ts";
+import { filesOf } from "../catalog/names.ts";
+import type { Contents, Manifest } from "../catalog/types.ts";
+import { Reader } from "../split/reader.ts";
+import { openWritableStorage } from "../storage/open.ts";
+import type { WritableStorage } from "../storage/types.ts";
+
+/** Writers look up ids and lengths, and stream the rest. */
+const CACHE_BYTES = 48 * 1024 * 1024;
+
+/** A path or an `s3://` address; or storage of the caller's own, which is then used from one thread and left open. */
+export type WritableLocation = string | WritableStorage;
+
+/** One write to an index. It knows the files that the write has made, and removes those that it did not publish. */
+export class Workspace {
+  readonly storage: WritableStorage;
+  /** Whether other threads can open the same storage. */
+  readonly isShareable: boolean;
+  readonly #files = new Set<string>();
+  #reader: Reader | undefined;
+
+  static async use<Result>(
+    location: WritableLocation,
+    work: (workspace: Workspace) => Promise<Result>,
+  ): Promise<Result> {
+    const isOwn = typeof location === "string";
+    const workspace = new Workspace(isOwn ? await openWritableStorage(location) : location, isOwn);
+    try {
+      return await work(workspace);
+    } finally {
+      await workspace.discard();
+      if (isOwn) await workspace.storage.close();
+    }
+  }
+
+  private constructor(storage: WritableStorage, isShareable: boolean) {
+    this.storage = storage;
+    this.isShareable = isShareable;
+  }
+
+  get reader(): Reader {
+    this.#reader ??= new Reader(this.storage, CACHE_BYTES);
+    return this.#reader;
+  }
+
+  own(names: string[]): void {
+    for (const name of names) this.#files.add(name);
+  }
+
+  /** As the catalog's `commit`. */
+  async commit(
+    change: (current: Manifest | undefined) => Promise<Contents | undefined>,
+  ): Promise<Manifest | undefined> {
+    try {
+      const manifest = await commit(this.storage, change);
+      for (const name of manifest ? filesOf(manifest) : []) this.#files.delete(name);
+      return manifest;
+    } catch (error) {
+      if (mayHaveLanded(error)) this.#files.clear();
+      throw error;
+    }
+  }
+
+  /** Removes the files that are not published. What cannot be removed now is left to vacuum. */
+  async discard(): Promise<void> {
+    const names = [...this.#files];
+    this.#files.clear();
+    if (names.length > 0) await this.storage.remove(names).catch(() => {});
+  }
+}

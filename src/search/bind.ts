@@ -1,0 +1,183 @@
+import { K1, Role } from "../../kernel/constants.ts";
+import type { Bool, Fuzzy, Phrase, Query, Word } from "../query/tree.ts";
+import type { Reader } from "../split/reader.ts";
+import type { Split } from "../split/split.ts";
+import { BREAK_TERM, type Term, type TermIndex } from "../split/term-index.ts";
+import type { Fetcher } from "../storage/fetcher.ts";
+import { expandFuzzy } from "./fuzzy.ts";
+import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { idfOf, Statistics } from "./statistics.ts";
+
+/** Stands for a clause that matches nothing in the split. */
+export const NO_NODE = 0;
+
+/**
+ * Turns a query into the kernel's nodes, one split at a time, reading what they need. Boosts are multiplied down into
+ * the leaves; under a boost of 0 nothing is read for scoring. If the fetcher is left waiting the nodes are incomplete,
+ * and binding goes on only to ask for the rest.
+ */
+export class Binder {
+  readonly snapshot: Snapshot;
+  readonly fetcher: Fetcher;
+  readonly statistics: Statistics;
+  readonly call: Reader["call"];
+  split: Split;
+  #expansions: Map<Fuzzy, Query> | undefined;
+
+  constructor(snapshot: Snapshot, fetcher: Fetcher, localIdf: boolean) {
+    this.snapshot = snapshot;
+    this.fetcher = fetcher;
+    this.statistics = new Statistics(snapshot, fetcher, localIdf);
+    this.call = snapshot.reader.call;
+    this.split = snapshot.splits[0];
+  }
+
+  /** Frees the nodes made so far, and turns to a split. With `ordered`, the kernel can break ties across splits. */
+  enter(number: number, ordered: boolean): void {
+    const split = this.snapshot.splits[number];
+    const { base, first } = split.entry.sequence;
+    const runs = ordered && this.snapshot.isInterleaved ? split.runs(this.fetcher) : 0;
+    this.split = split;
+    this.call.enterSplit(number, split.documents, split.deleted, runs === 0 ? base + first : base, runs);
+  }
+
+  /** Call before binding again after a wave. */
+  forget(): void {
+    this.statistics.forget();
+    this.#expansions = undefined;
+  }
+
+  bind(query: Query, boost: number): number {
+    switch (query.kind) {
+      case "word":
+        return this.#word(query, boost);
+      case "bool":
+        return this.#bool(query, boost);
+      case "phrase":
+        return this.#phrase(query, boost);
+      case "all":
+        return this.call.groupNode(boost, 0, 1);
+      case "none":
+        return NO_NODE;
+      case "boost":
+        return this.bind(query.query, boost * query.boost);
+      case "best": {
+        const group = this.call.groupNode(0, 1, query.tieBreaker);
+        return this.#addAny(group, Role.SHOULD, query.queries, boost) > 0 ? this.call.closeGroup(group) : NO_NODE;
+      }
+      case "fuzzy":
+        return this.bind(this.expansionOf(query), boost);
+      case "values":
+        return bindValues(this, query, boost);
+      case "range":
+        return bindRange(this, query, boost);
+      case "pattern":
+        return bindPattern(this, query, boost);
+      case "exists":
+        return bindExists(this, query.field, boost);
+    }
+  }
+
+  /** The documents that a complete node matches, in order. */
+  matches(node: number): Uint32Array {
+    const matches = this.call.match(node);
+    return this.snapshot.reader.kernel.u32s(this.call.matchArray(matches), this.call.matchCount(matches)).slice();
+  }
+
+  expansionOf(query: Fuzzy): Query {
+    this.#expansions ??= new Map();
+    const expansion = this.#expansions.get(query) ?? expandFuzzy(this, query);
+    this.#expansions.set(query, expansion);
+    return expansion;
+  }
+
+  idf(field: string, word: string): number {
+    const { split, statistics } = this;
+    return idfOf(statistics.totals(split, field).documents, statistics.frequency(split, field, word));
+  }
+
+  lengths(index: TermIndex): number {
+    const { documents, tokens } = this.statistics.totals(this.split, index.footer.field);
+    return index.lengths(tokens / documents, this.fetcher);
+  }
+
+  #word({ field, term: word }: Word, boost: number): number {
+    const index = this.split.words.get(field);
+    const term = index?.find(word, this.fetcher);
+    if (!index || !term || term.live === 0) return NO_NODE;
+    const isLoaded = index.load(term, false, this.fetcher);
+    const lengths = boost > 0 ? this.lengths(index) : 0;
+    const weight = boost > 0 ? boost * this.idf(field, word) * (K1 + 1) : 0;
+    return isLoaded && term.live > 0 ? this.call.wordNode(term.list, weight, lengths, 0) : NO_NODE;
+  }
+
+  #phrase({ field, terms: words, slop }: Phrase, boost: number): number {
+    const { call, fetcher } = this;
+    const index = this.split.words.get(field);
+    if (!index) return NO_NODE;
+    const terms = words.map((word) => index.find(word, fetcher));
+    const breaks = slop > 0 && index.footer.lists > 0 ? index.find(BREAK_TERM, fetcher) : undefined;
+    if (!terms.every((term): term is Term => term !== undefined && term.live !== 0)) return NO_NODE;
+    let idf = 0;
+    for (let i = 0; i < terms.length; i++) {
+      index.load(terms[i], true, fetcher);
+      if (boost > 0) idf += this.idf(field, words[i]);
+    }
+    if (breaks) index.load(breaks, true, fetcher);
+    const lengths = boost > 0 ? this.lengths(index) : 0;
+    if (fetcher.waiting || terms.some(({ live }) => live === 0)) return NO_NODE;
+    const breakNode = breaks ? call.wordNode(breaks.list, 0, 0, breaks.positions) : NO_NODE;
+    const phrase = call.phraseNode(boost * idf * (K1 + 1), lengths, Math.min(slop, LOOSEST), breakNode);
+    for (let i = terms.length - 1; i >= 0; i--) {
+      call.addClause(phrase, Role.MUST, call.wordNode(terms[i].list, 0, 0, terms[i].positions));
+    }
+    return phrase;
+  }
+
+  #bool({ must, should, filter, mustNot, minShould }: Bool, boost: number): number {
+    const { call } = this;
+    if (this.#lacksWord(must)) return NO_NODE;
+    const group = call.groupNode(0, minShould, 1);
+    if (!this.#addAll(group, filter, 0) || !this.#addAll(group, must, boost)) return NO_NODE;
+    const optional = boost > 0 || minShould > 0 ? this.#addAny(group, Role.SHOULD, should, boost) : 0;
+    this.#addAny(group, Role.NOT, mustNot, 0);
+    return optional < minShould || this.fetcher.waiting ? NO_NODE : call.closeGroup(group);
+  }
+
+  /** Looks every required word up before any list is read for them. */
+  #lacksWord(required: readonly Query[]): boolean {
+    for (let i = 0; i < required.length; i++) {
+      const query = required[i];
+      if (query.kind !== "word") continue;
+      const index = this.split.words.get(query.field);
+      if (!index || index.find(query.term, this.fetcher)?.live === 0) return true;
+    }
+    return false;
+  }
+
+  /** False if one of the clauses is known to match nothing. */
+  #addAll(group: number, clauses: readonly Query[], boost: number): boolean {
+    for (let i = clauses.length - 1; i >= 0; i--) {
+      const node = this.bind(clauses[i], boost);
+      if (node !== NO_NODE) this.call.addClause(group, Role.MUST, node);
+      else if (!this.fetcher.waiting) return false;
+    }
+    return true;
+  }
+
+  /** Returns how many of the clauses can match. */
+  #addAny(group: number, role: Role, clauses: readonly Query[], boost: number): number {
+    let added = 0;
+    for (let i = clauses.length - 1; i >= 0; i--) {
+      const node = this.bind(clauses[i], boost);
+      if (node === NO_NODE) continue;
+      this.call.addClause(group, role, node);
+      added++;
+    }
+    return this.fetcher.waiting ? 0 : added;
+  }
+}
+
+/** More slop than any document has positions. */
+const LOOSEST = 2 ** 30;

@@ -1,0 +1,110 @@
+import type { Query } from "../query/tree.ts";
+import { timedOut } from "../split/reader.ts";
+import type { Split } from "../split/split.ts";
+import type { Fetcher } from "../storage/fetcher.ts";
+import { Binder, NO_NODE } from "./bind.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** Does something with a query's matches, a split at a time. */
+export interface Collector {
+  /** Whether it compares scores, and the input order of documents in different splits. */
+  readonly scores: boolean;
+  readonly orders: boolean;
+  /** Asks for what it will need of a split. It may be called for the same split several times. */
+  prepare?(split: Split, fetcher: Fetcher): void;
+  /** Called once for each split that may hold a match, in order, with all at hand. `root` is the query's node. */
+  collect(root: number, binder: Binder, splitNumber: number): void;
+  /** Around each stretch of `collect` calls. Other searches use the kernel in between. */
+  resume?(): void;
+  pause?(): void;
+}
+
+export interface PassOptions {
+  localIdf?: boolean;
+  timeoutMs?: number;
+}
+
+/** One query on its way through the splits of a snapshot. */
+export class Pass {
+  readonly fetcher: Fetcher;
+  readonly binder: Binder;
+  readonly #query: Query;
+  readonly #deadline: number;
+  #next = 0;
+
+  constructor(snapshot: Snapshot, query: Query, { localIdf = false, timeoutMs }: PassOptions) {
+    this.fetcher = snapshot.reader.fetcher();
+    this.binder = new Binder(snapshot, this.fetcher, localIdf);
+    this.#query = query;
+    this.#deadline = timeoutMs === undefined ? Number.POSITIVE_INFINITY : performance.now() + timeoutMs;
+  }
+
+  /** Collects from as many splits as it can without waiting. Returns whether that was all of them. */
+  advance(collector: Collector): boolean {
+    const { binder, fetcher } = this;
+    const { splits, reader } = binder.snapshot;
+    reader.setDeadline(this.#deadline);
+    collector.resume?.();
+    for (; this.#next < splits.length; this.#next++) {
+      const root = this.#bind(this.#next, collector);
+      if (fetcher.waiting) break;
+      if (root !== NO_NODE) collector.collect(root, binder, this.#next);
+      fetcher.forget(splits[this.#next].name);
+      reader.cache.trim();
+      reader.checkTime();
+    }
+    collector.pause?.();
+    // The later splits' requests join the wave, as far as memory allows.
+    for (let later = this.#next + 1; later < splits.length && fetcher.wantedBytes < reader.cache.budget / 8; later++) {
+      this.#bind(later, collector);
+    }
+    return this.#next === splits.length;
+  }
+
+  #bind(number: number, collector: Collector): number {
+    const { binder, fetcher } = this;
+    binder.enter(number, collector.orders);
+    const root = binder.bind(this.#query, collector.scores ? 1 : 0);
+    if (root !== NO_NODE || fetcher.waiting) collector.prepare?.(binder.split, fetcher);
+    return root;
+  }
+
+  /** Collects from every split that is left. */
+  async finish(collector: Collector): Promise<void> {
+    do await this.#wave();
+    while (!this.advance(collector));
+  }
+
+  /** Runs `attempt` until it finds nothing missing, within the search's time. */
+  async until<Result>(attempt: () => Result): Promise<Result> {
+    for (;;) {
+      await this.#wave();
+      this.binder.snapshot.reader.setDeadline(this.#deadline);
+      const result = attempt();
+      if (!this.fetcher.waiting) return result;
+    }
+  }
+
+  async #wave(): Promise<void> {
+    if (!this.fetcher.waiting) return;
+    this.binder.forget();
+    const wave = this.fetcher.wave();
+    if (this.#deadline === Number.POSITIVE_INFINITY) return wave;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(timedOut()), Math.min(this.#deadline - performance.now(), 2 ** 31 - 1));
+    });
+    await Promise.race([wave, late]).finally(() => clearTimeout(timer));
+  }
+}
+
+/** The documents that a query matches, for each split by its number. */
+export async function matchingDocuments(snapshot: Snapshot, query: Query): Promise<Map<number, Uint32Array>> {
+  const found = new Map<number, Uint32Array>();
+  await new Pass(snapshot, query, {}).finish({
+    scores: false,
+    orders: false,
+    collect: (root, binder, number) => void found.set(number, binder.matches(root)),
+  });
+  return found;
+}

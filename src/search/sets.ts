@@ -1,0 +1,108 @@
+// Clauses that score every document alike. Each becomes one set of documents.
+import { analyzerNamed } from "../analysis/analyzer.ts";
+import { allOf, anyOf, exists, word } from "../query/nodes.ts";
+import type { Pattern, Range, Values } from "../query/tree.ts";
+import { parseJsonAsWritten } from "../schema/json.ts";
+import { textsAt } from "../schema/paths.ts";
+import { fieldOf, type Key } from "../schema/types.ts";
+import { encodeKey, hasValues } from "../split/keys.ts";
+import type { TermIndex } from "../split/term-index.ts";
+import type { Binder } from "./bind.ts";
+
+const NO_NODE = 0;
+/** Reading one term's list costs about as much as testing so many values of a column. */
+const VALUES_PER_TERM = 512;
+
+export function bindValues(binder: Binder, query: Values, boost: number): number {
+  const { split, fetcher, call } = binder;
+  const field = fieldOf(binder.snapshot.schema, query.field);
+  if (field && !hasValues(field)) return bindWholeTexts(binder, query, field.analyzer as string, boost);
+  const index = split.values.get(query.field);
+  if (!index) return NO_NODE;
+  if (query.values.length === 1) {
+    const term = index.find(query.values[0], fetcher);
+    const matches = term && term.live !== 0 && index.load(term, false, fetcher) && term.live > 0;
+    return matches ? call.setNode(term.list, boost) : NO_NODE;
+  }
+  const union = call.startUnion();
+  for (const key of query.values) {
+    if (index.mayHold(key, key) && index.dictionary.seek(encodeKey(key), fetcher)) index.addEntry(union, fetcher);
+  }
+  return call.finishUnion(union, boost);
+}
+
+/** Long text is not indexed whole: the words of each value narrow the documents down, and their stored text decides. */
+function bindWholeTexts(binder: Binder, { field, values }: Values, analyzer: string, boost: number): number {
+  const { split, fetcher, call } = binder;
+  const index = split.words.get(field);
+  if (!index) return NO_NODE;
+  const wanted = new Set<Key>(values);
+  const termLists = [...wanted].map((value) => analyzerNamed(analyzer).terms(value as string));
+  const narrowed = anyOf(
+    termLists.map((terms) => (terms.length > 0 ? allOf(terms.map((term) => word(field, term))) : exists(field))),
+  );
+  const node = binder.bind(narrowed, 0);
+  const lengths = node === NO_NODE && !fetcher.waiting ? 0 : binder.lengths(index);
+  if (node === NO_NODE || fetcher.waiting) return NO_NODE;
+  const wantedLengths = new Set(termLists.map((terms) => terms.length));
+  const candidates = binder
+    .matches(node)
+    .filter((doc) => index.footer.lists > 0 || wantedLengths.has(call.lengthOf(lengths, doc)));
+  const union = call.startUnion();
+  split.store.scan(candidates, fetcher, (doc, json) => {
+    if (textsAt(parseJsonAsWritten(json), field).some((text) => wanted.has(text))) call.addDocument(union, doc);
+  });
+  return call.finishUnion(union, boost);
+}
+
+export function bindRange(binder: Binder, { field, terms, from, to }: Range, boost: number): number {
+  const { fetcher } = binder;
+  const index = binder.split[terms].get(field);
+  if (!index?.mayHold(from?.key, to?.key)) return NO_NODE;
+  const { dictionary } = index;
+  const before = fetcher.wantedBytes;
+  const start = from ? dictionary.countBefore(encodeKey(from.key), !from.inclusive, fetcher) : 0;
+  const end = to ? dictionary.countBefore(encodeKey(to.key), to.inclusive, fetcher) : dictionary.size;
+  return fetcher.wantedBytes > before ? NO_NODE : bindOrdinals(binder, index, start, end, boost);
+}
+
+export function bindPattern(binder: Binder, { field, terms, prefix, test }: Pattern, boost: number): number {
+  const { fetcher, call } = binder;
+  const index = binder.split[terms].get(field);
+  if (!index) return NO_NODE;
+  const before = fetcher.wantedBytes;
+  const [from, to] = index.dictionary.withPrefix(prefix, fetcher);
+  if (fetcher.wantedBytes > before) return NO_NODE;
+  if (!test) return bindOrdinals(binder, index, from, to, boost);
+  const union = call.startUnion();
+  index.dictionary.scan(from, to, fetcher, () => {
+    if (test(index.dictionary.currentKey() as string)) index.addEntry(union, fetcher);
+  });
+  return call.finishUnion(union, boost);
+}
+
+/** The documents that hold a term with an ordinal from `from` up to `to`. */
+function bindOrdinals(binder: Binder, index: TermIndex, from: number, to: number, boost: number): number {
+  const { split, fetcher, call } = binder;
+  const { isWords, field, tokens } = index.footer;
+  if (from >= to) return NO_NODE;
+  if (!isWords && to - from === index.dictionary.size) return bindExists(binder, field, boost);
+  const union = call.startUnion();
+  if (!isWords && (to - from) * VALUES_PER_TERM > tokens / 8) {
+    const column = index.column(fetcher);
+    if (column !== 0) call.addColumnRange(union, column, from, to);
+  } else {
+    index.dictionary.scanBlocks(from, to, fetcher, () => {
+      while (call.addInlineTerms(union, split.reader.cursor, from, to)) index.addEntry(union, fetcher);
+    });
+  }
+  return call.finishUnion(union, boost);
+}
+
+export function bindExists({ split, fetcher, call }: Binder, field: string, boost: number): number {
+  const index = split.words.get(field) ?? split.values.get(field);
+  if (!index) return NO_NODE;
+  if (index.isEverywhere) return call.groupNode(boost, 0, 1);
+  const list = index.presence(fetcher);
+  return list !== 0 && call.listCount(list) > 0 ? call.setNode(list, boost) : NO_NODE;
+}

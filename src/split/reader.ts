@@ -1,0 +1,125 @@
+import { PigeonholeError } from "../errors.ts";
+import { Kernel } from "../kernel/kernel.ts";
+import { binary, type Exports } from "../kernel/read.generated.ts";
+import { Cache, Cached } from "../storage/cache.ts";
+import { Fetcher } from "../storage/fetcher.ts";
+import type { Storage } from "../storage/types.ts";
+
+export const DEFAULT_CACHE_BYTES = 512 * 1024 * 1024;
+
+/** What all the splits of one open index share: the storage, and the kernel whose memory is the cache. */
+export class Reader {
+  readonly storage: Storage;
+  readonly kernel: Kernel<Exports>;
+  readonly call: Exports;
+  readonly cache: Cache;
+  /** For look-ups and scans that end before anything else uses it. */
+  readonly cursor: number;
+  /** When the running search must stop, on the clock of `performance.now`. */
+  #deadline = Number.POSITIVE_INFINITY;
+
+  constructor(storage: Storage, cacheBytes: number = DEFAULT_CACHE_BYTES) {
+    this.storage = storage;
+    this.kernel = new Kernel<Exports>(binary, { arena: { checkTime: () => this.checkTime() } });
+    this.call = this.kernel.call;
+    this.cache = new Cache(cacheBytes);
+    this.cursor = this.call.createCursor();
+  }
+
+  /** Searches take turns, so each sets its own deadline whenever it goes on. */
+  setDeadline(deadline: number): void {
+    if (deadline === this.#deadline) return;
+    this.#deadline = deadline;
+    this.call.setTimed(deadline !== Number.POSITIVE_INFINITY);
+  }
+
+  checkTime(): void {
+    if (this.#deadline === Number.POSITIVE_INFINITY || performance.now() <= this.#deadline) return;
+    throw timedOut();
+  }
+
+  fetcher(): Fetcher {
+    return new Fetcher(this.storage);
+  }
+
+  /**
+   * Puts a range of a file in the kernel's scratch memory, or in a new allocation if `lasting`.
+   * Returns its address, or 0 if the fetcher must bring it first.
+   */
+  load(name: string, start: number, length: number, fetcher: Fetcher, lasting = false): number {
+    const { storage, kernel } = this;
+    const fetched = storage.readInto ? undefined : fetcher.take(name, start, start + length);
+    if (!storage.readInto && !fetched) return 0;
+    const address = lasting ? this.call.allocate(length) >>> 0 : kernel.scratch(length);
+    if (fetched) kernel.bytes.set(fetched, address);
+    else {
+      try {
+        storage.readInto?.(name, start, kernel.bytes, address, length);
+      } catch (error) {
+        if (lasting) this.call.release(address);
+        throw error;
+      }
+      fetcher.requests++;
+      fetcher.bytes += length;
+    }
+    return address;
+  }
+
+  /** As `load`, for one frame, whose checksum it checks. */
+  frame(name: string, start: number, length: number, fetcher: Fetcher, lasting = false): number {
+    const address = this.load(name, start, length, fetcher, lasting);
+    if (address === 0 || this.call.isIntact(address, length)) return address;
+    if (lasting) this.call.release(address);
+    throw this.mismatch(name, start, length);
+  }
+
+  /** Checks a frame, at `address`, that lies at `start` in its file. */
+  check(name: string, start: number, address: number, length: number): void {
+    if (!this.call.isIntact(address, length)) throw this.mismatch(name, start, length);
+  }
+
+  mismatch(name: string, start: number, length: number): PigeonholeError {
+    return this.damage(name, `bytes ${start} to ${start + length} do not match their checksum`);
+  }
+
+  damage(name: string, cause: string): PigeonholeError {
+    // A copy that was damaged on its way, or in the disk cache, must not be served again.
+    this.storage.forget?.([name]).catch(() => {});
+    return new PigeonholeError(
+      "damaged",
+      `${this.storage.location}/${name} is damaged: ${cause}. Restore it from a copy, roll back, or build again.`,
+    );
+  }
+}
+
+export function timedOut(): PigeonholeError {
+  return new PigeonholeError("timeout", 'The search ran out of time. Raise "timeoutMs", or narrow the query.');
+}
+
+/** One allocation in the kernel that the cache may take back. Its address is 0 while it is not loaded. */
+export class Slot extends Cached {
+  address = 0;
+  readonly #reader: Reader;
+
+  constructor(owner: object, reader: Reader) {
+    super(owner);
+    this.#reader = reader;
+  }
+
+  /** The address, noting the use. */
+  use(): number {
+    this.used = this.#reader.cache.clock;
+    return this.address;
+  }
+
+  fill(address: number, bytes: number): number {
+    this.address = address >>> 0;
+    if (address !== 0) this.#reader.cache.charge(this, bytes);
+    return this.address;
+  }
+
+  drop(): void {
+    this.#reader.call.release(this.address);
+    this.address = 0;
+  }
+}

@@ -1,0 +1,114 @@
+import { FORMAT_VERSION, type SplitEntry } from "../catalog/types.ts";
+import { PigeonholeError } from "../errors.ts";
+import { fieldOf, type Schema } from "../schema/types.ts";
+import type { Fetcher } from "../storage/fetcher.ts";
+import type { SplitFile } from "./blocks.ts";
+import { Ids, Store } from "./documents.ts";
+import { decodeFooter, type Footer, formatOf } from "./footer.ts";
+import { isNumeric, valuesName } from "./keys.ts";
+import { type Reader, Slot } from "./reader.ts";
+import { TermIndex } from "./term-index.ts";
+
+/** One split with one set of deletes, open for reading. Only its footer and deletes stay in memory. */
+export class Split implements SplitFile {
+  readonly reader: Reader;
+  readonly entry: SplitEntry;
+  readonly name: string;
+  readonly documents: number;
+  readonly tables: number;
+  readonly deleted: number;
+  readonly footer: Footer;
+  readonly store: Store;
+  readonly ids: Ids;
+  /** By field. A field that no document of the split has is absent. */
+  readonly words = new Map<string, TermIndex>();
+  readonly values = new Map<string, TermIndex>();
+  readonly #sequence: Slot;
+  /** Versions that share it, and its cache entries. */
+  #users = 1;
+
+  /** Nothing, if the fetcher must bring its footer or deletes first. */
+  static open(reader: Reader, entry: SplitEntry, schema: Schema, fetcher: Fetcher): Split | undefined {
+    const { name, bytes, footerBytes, deletes } = entry;
+    const tables = reader.load(name, bytes - footerBytes, footerBytes, fetcher, true);
+    let deleted = 0;
+    try {
+      if (tables !== 0) checkFooter(reader, entry, tables);
+      if (deletes) deleted = reader.frame(deletes.name, 0, deletes.bytes, fetcher, true);
+      if (tables !== 0 && (deleted !== 0 || !deletes)) return new Split(reader, entry, schema, tables, deleted);
+    } catch (error) {
+      reader.call.release(tables);
+      throw error;
+    }
+    reader.call.release(tables);
+    reader.call.release(deleted);
+    return undefined;
+  }
+
+  private constructor(reader: Reader, entry: SplitEntry, schema: Schema, tables: number, deleted: number) {
+    this.reader = reader;
+    this.entry = entry;
+    this.name = entry.name;
+    this.documents = entry.documents;
+    this.tables = tables;
+    this.deleted = deleted;
+    this.footer = decodeFooter(reader.kernel.range(tables, entry.footerBytes));
+    this.store = new Store(this, this.footer.store);
+    this.ids = new Ids(this, this.footer.ids);
+    this.#sequence = new Slot(this, reader);
+    for (const index of this.footer.indexes) {
+      const field = fieldOf(schema, index.field);
+      const numeric = field !== undefined && isNumeric(field);
+      (index.isWords ? this.words : this.values).set(index.field, new TermIndex(this, index, numeric));
+    }
+    if (typeof schema.id === "string") {
+      const ids = this.values.get(valuesName(schema, schema.id));
+      if (ids) this.values.set(schema.id, ids);
+    }
+  }
+
+  get live(): number {
+    return this.documents - (this.entry.deletes?.documents ?? 0);
+  }
+
+  isDeleted(doc: number): boolean {
+    return this.deleted !== 0 && (this.reader.kernel.bytes[this.deleted + (doc >> 3)] & (1 << (doc & 7))) !== 0;
+  }
+
+  /** The runs of its sequence numbers, for the kernel, or 0 if the fetcher must bring them first. */
+  runs(fetcher: Fetcher): number {
+    if (this.#sequence.use() !== 0) return this.#sequence.address;
+    const [start, length] = this.footer.sequence;
+    const frame = this.reader.frame(this.name, start, length, fetcher);
+    return frame && this.#sequence.fill(this.reader.call.openSequence(frame), 8 * length);
+  }
+
+  /** A document's place in the index's input order. */
+  sequenceOf(doc: number, fetcher: Fetcher): number | undefined {
+    const runs = this.runs(fetcher);
+    return runs === 0 ? undefined : this.entry.sequence.base + this.reader.call.sequenceOf(runs, doc);
+  }
+
+  share(): this {
+    this.#users++;
+    return this;
+  }
+
+  release(): void {
+    if (--this.#users > 0) return;
+    this.reader.cache.dropAllOf(this);
+    this.reader.call.release(this.tables);
+    this.reader.call.release(this.deleted);
+  }
+}
+
+function checkFooter(reader: Reader, { name, bytes, footerBytes }: SplitEntry, address: number): void {
+  reader.check(name, bytes - footerBytes, address, footerBytes);
+  const format = formatOf(reader.kernel.range(address, footerBytes));
+  if (format === 0) throw reader.damage(name, "it does not end as a split does");
+  if (format <= FORMAT_VERSION) return;
+  throw new PigeonholeError(
+    "newer-format",
+    `${reader.storage.location}/${name} has format ${format}, and this release reads format ${FORMAT_VERSION}. Upgrade Pigeonhole.`,
+  );
+}

@@ -1,0 +1,191 @@
+import { VALUE_BREAK } from "../../kernel/constants.ts";
+import type { Key } from "../schema/types.ts";
+import { Cached } from "../storage/cache.ts";
+import type { Fetcher } from "../storage/fetcher.ts";
+import type { SplitFile } from "./blocks.ts";
+import { Dictionary } from "./dictionary.ts";
+import type { TermIndexFooter } from "./footer.ts";
+import { compareKeys, encodeKey } from "./keys.ts";
+import { Slot } from "./reader.ts";
+
+/** Stands for the kernel's VALUE_BREAK. No word holds a space. */
+export const BREAK_TERM = " ";
+
+/** The size of the table of impacts that the kernel keeps beside a field's lengths. */
+const IMPACT_TABLE_BYTES = 2048;
+
+/** What a dictionary says of a term, and its lists once they have been decoded. */
+export class Term extends Cached {
+  /** The documents that hold it, deleted ones too. 0 if the dictionary lacks it. */
+  stored = 0;
+  /** The live ones, or -1 until the list of a split with deletes has been decoded. */
+  live = 0;
+  /** Where its frames lie in the file. */
+  start = 0;
+  postingsBytes = 0;
+  positionsBytes = 0;
+  /** Addresses in the kernel, or 0. */
+  list = 0;
+  positions = 0;
+  readonly #index: TermIndex;
+  readonly key: Key;
+
+  constructor(owner: object, index: TermIndex, key: Key) {
+    super(owner);
+    this.#index = index;
+    this.key = key;
+  }
+
+  drop(): void {
+    this.#index.forget(this);
+  }
+}
+
+/**
+ * The words, or the whole values, of one field in one split. Where the fetcher must bring something first, a method
+ * returns nothing or the address 0.
+ */
+export class TermIndex {
+  readonly footer: TermIndexFooter;
+  readonly dictionary: Dictionary;
+  readonly min: Key | undefined;
+  readonly max: Key | undefined;
+  readonly file: SplitFile;
+  readonly #terms = new Map<Key, Term>();
+  readonly #perDocument: Slot;
+  readonly #presence: Slot;
+  #average = 0;
+
+  constructor(file: SplitFile, footer: TermIndexFooter, numeric: boolean) {
+    this.footer = footer;
+    this.dictionary = new Dictionary(file, footer, numeric);
+    [this.min, this.max] = [footer.min, footer.max].map((key) => (numeric && key ? BigInt(key) : key));
+    this.file = file;
+    this.#perDocument = new Slot(file, file.reader);
+    this.#presence = new Slot(file, file.reader);
+  }
+
+  /** False if the least and greatest value show that no term lies between these two, both included. */
+  mayHold(from: Key | undefined, to: Key | undefined): boolean {
+    if (from !== undefined && this.max !== undefined && compareKeys(from, this.max) > 0) return false;
+    return to === undefined || this.min === undefined || compareKeys(to, this.min) >= 0;
+  }
+
+  find(key: Key, fetcher: Fetcher): Term | undefined {
+    const term = this.#terms.get(key);
+    if (!term) return this.#lookUp(key, fetcher);
+    term.used = this.file.reader.cache.clock;
+    return term;
+  }
+
+  #lookUp(key: Key, fetcher: Fetcher): Term | undefined {
+    const { call, cursor, cache } = this.file.reader;
+    const bytes = this.footer.isWords && key === BREAK_TERM ? Uint8Array.of(VALUE_BREAK) : encodeKey(key);
+    const found = this.mayHold(key, key) && this.dictionary.seek(bytes, fetcher);
+    if (found === undefined) return undefined;
+    const term = new Term(this.file, this, key);
+    cache.charge(term, typeof key === "string" ? 2 * key.length + 64 : 64);
+    this.#terms.set(key, term);
+    if (!found) return term;
+    term.stored = call.entryDocuments(cursor);
+    term.live = this.file.deleted === 0 ? term.stored : -1;
+    term.start = this.footer.postings[0] + (call.entryOffset(cursor) >>> 0);
+    term.postingsBytes = call.entryPostingsBytes(cursor);
+    term.positionsBytes = call.entryPositionsBytes(cursor);
+    const inline = call.entryInline(cursor) >>> 0;
+    if (inline !== 0) this.#decode(term, inline, this.footer.isWords);
+    return term;
+  }
+
+  /** Makes sure that a stored term has its list, and its positions if asked. False if they must be fetched first. */
+  load(term: Term, withPositions: boolean, fetcher: Fetcher): boolean {
+    if (withPositions ? term.positions !== 0 : term.list !== 0) return true;
+    const { reader, name } = this.file;
+    const { start, postingsBytes, positionsBytes } = term;
+    const address = reader.load(name, start, postingsBytes + (withPositions ? positionsBytes : 0), fetcher);
+    if (address === 0) return false;
+    reader.check(name, start, address, postingsBytes);
+    if (withPositions) reader.check(name, start + postingsBytes, address + postingsBytes, positionsBytes);
+    this.#decode(term, address, withPositions);
+    return true;
+  }
+
+  #decode(term: Term, address: number, withPositions: boolean): void {
+    const { reader, documents, deleted } = this.file;
+    const { call, cache } = reader;
+    if (term.list === 0) {
+      term.list = call.openList(address, term.stored, this.footer.isWords, documents, deleted);
+      term.live = call.listCount(term.list);
+      cache.charge(term, call.listBytes(term.list));
+    }
+    if (!withPositions) return;
+    term.positions = call.openPositions(
+      address,
+      term.stored,
+      address + term.postingsBytes,
+      term.positionsBytes,
+      deleted,
+    );
+    cache.charge(term, call.positionsBytes(term.positions));
+  }
+
+  /** For the cache. */
+  forget(term: Term): void {
+    this.file.reader.call.release(term.list);
+    this.file.reader.call.release(term.positions);
+    this.#terms.delete(term.key);
+  }
+
+  /** Adds to a union the documents of the entry that the reader's cursor is on. Its list is not kept. */
+  addEntry(union: number, fetcher: Fetcher): void {
+    const { reader, name } = this.file;
+    const { call, cursor } = reader;
+    const start = this.footer.postings[0] + (call.entryOffset(cursor) >>> 0);
+    const postings = call.entryInline(cursor) || reader.frame(name, start, call.entryPostingsBytes(cursor), fetcher);
+    if (postings !== 0) call.addPostings(union, postings, call.entryDocuments(cursor));
+  }
+
+  /** The lengths of words, set up for scores at this average length. */
+  lengths(average: number, fetcher: Fetcher): number {
+    const { reader, name, documents } = this.file;
+    let lengths = this.#perDocument.use();
+    if (lengths === 0) {
+      const [start, length] = this.footer.perDocument;
+      const frame = reader.frame(name, start, length, fetcher);
+      if (frame === 0) return 0;
+      lengths = this.#perDocument.fill(reader.call.openLengths(frame, length, documents), length + IMPACT_TABLE_BYTES);
+      this.#average = 0;
+    }
+    if (average !== this.#average) reader.call.useAverage(lengths, average);
+    this.#average = average;
+    return lengths;
+  }
+
+  /** The column of whole values: see kernel/format/column.ts. */
+  column(fetcher: Fetcher): number {
+    const { reader, name, documents } = this.file;
+    const { perDocument, tokens } = this.footer;
+    if (this.#perDocument.use() !== 0) return this.#perDocument.address;
+    const frame = reader.frame(name, perDocument[0], perDocument[1], fetcher);
+    const isSingle = tokens === documents && this.footer.lists === 0;
+    return (
+      frame &&
+      this.#perDocument.fill(reader.call.openColumn(frame, documents), 4 * (tokens + (isSingle ? 0 : documents)))
+    );
+  }
+
+  /** Whether every document has a value. If so, there is no presence list. */
+  get isEverywhere(): boolean {
+    return this.footer.documents === this.file.documents;
+  }
+
+  /** The list of the live documents that have a value. */
+  presence(fetcher: Fetcher): number {
+    const { reader, name, documents, deleted } = this.file;
+    if (this.#presence.use() !== 0) return this.#presence.address;
+    const frame = reader.frame(name, this.footer.presence[0], this.footer.presence[1], fetcher);
+    if (frame === 0) return 0;
+    const list = reader.call.openList(frame, this.footer.documents, false, documents, deleted);
+    return this.#presence.fill(list, reader.call.listBytes(list));
+  }
+}
