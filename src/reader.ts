@@ -9,6 +9,7 @@ export { type ErrorCode, PigeonholeError } from "./errors.ts";
 export { LIMITS } from "./limits.ts";
 export { parseJson, stringifyJson } from "./schema/json.ts";
 export type { Field, FieldType, Schema, SchemaInput } from "./schema/types.ts";
+export type { About, ValueSummary } from "./search/about.ts";
 export type { IndexInfo, Verification } from "./search/info.ts";
 export type { Index } from "./search/open-index.ts";
 export type * from "./search/types.ts";

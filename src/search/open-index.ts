@@ -5,6 +5,7 @@ import { PigeonholeError } from "../errors.ts";
 import type { Schema } from "../schema/types.ts";
 import { Reader } from "../split/reader.ts";
 import type { Storage } from "../storage/types.ts";
+import { type About, aboutOf } from "./about.ts";
 import { type IndexInfo, infoOf, type Verification, verifyAll } from "./info.ts";
 import { search } from "./search.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -88,6 +89,11 @@ export class Index<Doc = Document> {
     } catch (error) {
       return Promise.reject(error);
     }
+  }
+
+  /** The version, its schema and audits, and the spread of each field's values. It reads nothing. */
+  about(): About {
+    return aboutOf(this.#current(), this.#manifest);
   }
 
   /** The version's size, schema, splits and audits. It reads every dictionary, to count distinct terms. */
