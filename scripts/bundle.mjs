@@ -5,7 +5,12 @@ import { build } from "esbuild";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const outdir = process.argv[2] ?? "dist";
 await build({
-  entryPoints: { index: "src/index.ts", reader: "src/reader.ts", worker: "src/build/worker.ts" },
+  entryPoints: {
+    index: "src/index.ts",
+    reader: "src/reader.ts",
+    worker: "src/build/worker.ts",
+    cli: "src/cli/main.ts",
+  },
   outdir,
   bundle: true,
   splitting: true,

@@ -1,0 +1,32 @@
+// Figures and tables as people read them. `Intl` is not used, as it takes longer to start than a search does.
+import { clean } from "./output.ts";
+
+const UNITS = ["bytes", "kB", "MB", "GB", "TB"];
+
+/** `49,037` */
+export function grouped(number: number | bigint): string {
+  return String(number).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/** `1 split`, `4 splits` */
+export function counted(number: number, noun: string): string {
+  return `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** `12.4 MB` */
+export function size(bytes: number): string {
+  const power = Math.min(UNITS.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${UNITS[power]}`;
+}
+
+/** Rows in columns. A column that holds a number is aligned to the right. */
+export function table(rows: (string | number)[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => (typeof cell === "number" ? grouped(cell) : clean(cell))));
+  const columns = (rows[0] ?? []).map((_, at) => ({
+    width: cells.reduce((most, row) => Math.max(most, row[at].length), 0),
+    isNumeric: rows.some((row) => typeof row[at] === "number"),
+  }));
+  const pad = (cell: string, at: number): string =>
+    cell[columns[at].isNumeric ? "padStart" : "padEnd"](columns[at].width);
+  return cells.map((row) => row.map(pad).join("  ").trimEnd());
+}
