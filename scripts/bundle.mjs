@@ -8,7 +8,7 @@ await build({
   entryPoints: {
     index: "src/index.ts",
     reader: "src/reader.ts",
-    worker: "src/build/worker.ts",
+    "pigeonhole-worker": "src/build/worker.ts",
     cli: "src/cli/main.ts",
   },
   outdir,

@@ -1,6 +1,6 @@
 import { auditConservation, auditEncoding, auditPassages, auditShrink } from "../catalog/audits.ts";
 import { prepareLocation } from "../catalog/commit.ts";
-import type { Contents, Manifest } from "../catalog/types.ts";
+import type { AuditResult, Manifest } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
 import type { Schema } from "../schema/types.ts";
 import { openSource } from "../sources/open.ts";
@@ -9,11 +9,10 @@ import { type Canary, loadCanaries, runCanaries } from "./canaries.ts";
 import type { Progress } from "./deal.ts";
 import { checkResources, type Ingested, ingest, type Resources } from "./ingest.ts";
 import { checkOptions } from "./options.ts";
-import { approved, type BuildReport, liveDocuments, reportOf } from "./report.ts";
+import { approved, type BuildReport, liveDocuments, reportOf, type WriteReport } from "./report.ts";
 import { Workspace, type WritableLocation } from "./workspace.ts";
 
-export interface AddOptions extends Resources, Omit<SourceOptions, "recorded" | "index"> {
-  index: WritableLocation;
+export interface AddOptions extends WriteOptions, Resources, Omit<SourceOptions, "recorded" | "index"> {
   /** Files and folders, `-` for stdin, or any iterable or async iterable of records. */
   input: Input;
   /** Routes each document to one of so many shards by the hash of its id. Default: splits in input order. */
@@ -32,7 +31,7 @@ export interface BuildOptions extends AddOptions {
 
 export const ADD_OPTIONS = [
   ...["input", "format", "encoding", "schema", "id", "analyzer", "shards"],
-  ...["threads", "memory", "canaries", "allowGarbled", "onProgress"],
+  ...["threads", "memory", "canaries", "allowGarbled", "onProgress", "signal"],
 ];
 
 /**
@@ -44,37 +43,51 @@ export async function build(options: BuildOptions): Promise<BuildReport> {
   checkOptions("build", options, [...ADD_OPTIONS, "allowShrink"]);
   checkResources(options);
   const canaries = await loadCanaries(options.canaries);
-  return Workspace.use(options.index, async (workspace) => {
+  return Workspace.use(options, async (workspace) => {
     const before = await prepareLocation(workspace.storage);
     return withSource(workspace, options, undefined, async (source) => {
       const ingested = await ingest(workspace, source, { ...options, firstRunningId: 0 });
-      const { schema, records, lines } = ingested;
-      const splits = ingested.splits.map(({ entry }) => entry);
-      const [passages, ...others] = auditInput(ingested, source, options);
-      const shrink = auditShrink(
-        liveDocuments(splits),
-        before && liveDocuments(before.splits),
-        options.allowShrink ?? false,
-      );
-      const audits = [passages, shrink, ...others, await runCanaries(workspace, { schema, splits }, canaries)];
-      const details = detailsOf(ingested, source, 0);
-      const next = { sequence: lines, id: records };
-      const { shards } = options;
-      const contents = approved(
-        { operation: "build", schema, splits, shards, next, books: source.report().books, audits },
-        details,
-      );
-      const manifest = await workspace.commit(async (current) => {
-        if (current?.commit === before?.commit) return contents;
-        throw new PigeonholeError(
-          "conflict",
-          `Version ${current?.version} of ${workspace.storage.location} was published while this build ran, and ` +
-            "would have been lost. Nothing was changed. Build again if it is to be replaced.",
-        );
-      });
-      return { ...reportOf(manifest as Manifest, true), ...details };
+      return publishBuild(workspace, before, ingested, { ...options, canaries });
     });
   });
+}
+
+/** The options that count once the splits are written. */
+export interface Publishing extends Pick<BuildOptions, "shards" | "memory" | "allowGarbled" | "allowShrink"> {
+  canaries: Canary[];
+}
+
+/** Audits new splits, and makes them the version after `before`. */
+export async function publishBuild(
+  workspace: Workspace,
+  before: Manifest | undefined,
+  ingested: Ingested,
+  options: Publishing,
+): Promise<BuildReport> {
+  const { schema, records, lines, report } = ingested;
+  const splits = ingested.splits.map(({ entry }) => entry);
+  const [passages, ...others] = auditInput(ingested, options);
+  const shrink = auditShrink(
+    liveDocuments(splits),
+    before && liveDocuments(before.splits),
+    options.allowShrink ?? false,
+  );
+  const audits = [passages, shrink, ...others, await runCanaries(workspace, { schema, splits }, options.canaries)];
+  const details = detailsOf(ingested, 0);
+  const next = { sequence: lines, id: records };
+  const contents = approved(
+    { operation: "build", schema, splits, shards: options.shards, next, books: report.books, audits },
+    details,
+  );
+  const manifest = await workspace.commit(async (current) => {
+    if (current?.commit === before?.commit) return contents;
+    throw new PigeonholeError(
+      "conflict",
+      `Version ${current?.version} of ${workspace.storage.location} was published while this build ran, and ` +
+        "would have been lost. Nothing was changed. Build again if it is to be replaced.",
+    );
+  });
+  return { ...reportOf(manifest as Manifest, true), ...details };
 }
 
 export async function withSource<Result>(
@@ -94,23 +107,20 @@ export async function withSource<Result>(
 
 /** The audits of new splits against their input. */
 export function auditInput(
-  { splits, records, garbled }: Ingested,
-  source: Source,
-  options: AddOptions,
-): Contents["audits"] {
-  const { promised, decoded } = source.report();
+  { splits, records, garbled, report }: Ingested,
+  { allowGarbled = 0 }: Publishing,
+): AuditResult[] {
   return [
-    auditPassages(splits, records, promised),
-    auditEncoding(garbled, decoded, options.allowGarbled ?? 0),
+    auditPassages(splits, records, report.promised),
+    auditEncoding(garbled, report.decoded, allowGarbled),
     auditConservation(splits),
   ];
 }
 
 export function detailsOf(
-  { records, schema, inferred }: Ingested,
-  source: Source,
+  { records, schema, inferred, report }: Ingested,
   replaced: number,
-): Omit<BuildReport, keyof ReturnType<typeof reportOf>> {
-  const { skipped, decoded, notes } = source.report();
+): Omit<BuildReport, keyof WriteReport> {
+  const { skipped, decoded, notes } = report;
   return { added: records, replaced, schema, inferred, skipped, decoded, notes };
 }

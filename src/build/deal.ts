@@ -26,6 +26,7 @@ export interface Dealing extends Omit<TaskOptions, "own"> {
   threads: number;
   firstRunningId: number;
   onProgress?(progress: Progress): void;
+  signal?: AbortSignal;
 }
 
 export interface Dealt {
@@ -39,7 +40,7 @@ export interface Dealt {
 
 /** Writes all of a source as splits. If it fails, it leaves no file. */
 export async function deal(storage: WritableStorage, source: Source, dealing: Dealing): Promise<Dealt> {
-  const { threads, firstRunningId, onProgress, ...options } = dealing;
+  const { threads, firstRunningId, onProgress, signal, ...options } = dealing;
   const places = new Places();
   const crew = new Crew(storage, options, threads);
   let lines = 0;
@@ -47,7 +48,7 @@ export async function deal(storage: WritableStorage, source: Source, dealing: De
   let bytes = 0;
   try {
     await crew.hire(source.inputBytes ?? 0);
-    for await (const batch of source.batches(options.schema)) {
+    for await (const batch of abortable(source.batches(options.schema), signal)) {
       places.note(lines, batch.origin);
       const numbered = { batch, sequence: lines, runningId: firstRunningId + records };
       lines += batch.lines;
@@ -65,6 +66,22 @@ export async function deal(storage: WritableStorage, source: Source, dealing: De
   } finally {
     crew.close();
   }
+}
+
+/** Settles as the promise does, unless the signal comes first: a stalled input must not hold up an abort. */
+export function unlessAborted<Result>(promise: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+function abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal | undefined): AsyncIterable<Item> {
+  const iterator = items[Symbol.asyncIterator]();
+  const next = (): Promise<IteratorResult<Item>> => unlessAborted(iterator.next(), signal);
+  return { [Symbol.asyncIterator]: () => ({ next, return: iterator.return?.bind(iterator) }) };
 }
 
 /** The lanes of one build. Without shards each batch goes to one lane; with shards, each lane picks its own from all. */

@@ -6,9 +6,10 @@ import { values } from "../query/nodes.ts";
 import { ID_FIELD, type Schema } from "../schema/types.ts";
 import { matchingDocuments } from "../search/pass.ts";
 import { type Snapshot, withSnapshot } from "../search/snapshot.ts";
-import type { SchemaGuess, Source } from "../sources/types.ts";
+import type { SchemaGuess, Source, SourceReport } from "../sources/types.ts";
 import { uniteTerms } from "../split/inspect.ts";
-import { type Dealt, deal, type Progress } from "./deal.ts";
+import type { WritableStorage } from "../storage/types.ts";
+import { type Dealt, deal, type Progress, unlessAborted } from "./deal.ts";
 import type { Places } from "./places.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -30,12 +31,14 @@ export interface Ingestion extends Resources {
   shards?: number;
   firstRunningId: number;
   onProgress?(progress: Progress): void;
+  signal?: AbortSignal;
 }
 
 export interface Ingested extends Dealt {
   schema: Schema;
   /** The fields whose types were inferred. */
   inferred: string[];
+  report: SourceReport;
 }
 
 export function checkWhole(name: string, value: number | undefined, most: number): void {
@@ -60,40 +63,52 @@ export function budgetOf({ threads = availableParallelism(), memory }: Resources
 }
 
 export async function ingest(workspace: Workspace, source: Source, ingestion: Ingestion): Promise<Ingested> {
-  const { shards = 1, firstRunningId, onProgress } = ingestion;
-  const budget = budgetOf(workspace.isShareable ? ingestion : { ...ingestion, threads: 1 });
+  const ingested = await writeSplits(
+    workspace.storage,
+    source,
+    workspace.isShareable ? ingestion : { ...ingestion, threads: 1 },
+  );
+  await adopt(workspace, ingested);
+  return ingested;
+}
+
+/** Writes with the schema that a sample suggests, and if the rest does not fit it, again with that of the whole. */
+export async function writeSplits(storage: WritableStorage, source: Source, ingestion: Ingestion): Promise<Ingested> {
+  const { shards = 1, firstRunningId, onProgress, signal } = ingestion;
+  const budget = budgetOf(ingestion);
   const write = async ({ schema, inferred, final }: SchemaGuess): Promise<Ingested> => {
     const guessed = final ? [] : inferred;
-    const dealt = await deal(workspace.storage, source, {
+    const dealt = await deal(storage, source, {
       ...budget,
       schema,
       guessed,
       shards,
       firstRunningId,
       onProgress,
+      signal,
     });
-    return { ...dealt, schema, inferred };
+    return { ...dealt, schema, inferred, report: source.report() };
   };
-  const guess = await source.infer("sample");
-  const ingested = await write(guess).catch(async (error) => {
+  const guess = await unlessAborted(source.infer("sample"), signal);
+  return write(guess).catch(async (error) => {
     if (guess.final || !(error instanceof PigeonholeError) || error.code !== "input") throw error;
     const whole = await source.infer("whole").catch(() => Promise.reject(error));
     if (JSON.stringify(whole.schema) === JSON.stringify(guess.schema)) throw error;
     return write(whole);
   });
-  const splits = ingested.splits.map(({ entry }) => entry);
-  workspace.own(splits.map(({ name }) => name));
-  for (let shard = 0; shard < shards; shard++) {
-    const own = splits.filter((split) => split.shard === shard);
-    if (own.length < 2) continue;
-    await withSnapshot(workspace.reader, { schema: ingested.schema, splits: own }, (snapshot) =>
-      requireDistinctIds(snapshot, ingested.places),
-    );
-  }
-  return ingested;
 }
 
-/** A writer catches an id that stands twice in one split. This catches one that stands in two. */
+/** Takes on the files that tasks have written, and checks what no task can: that no two of them share an id. */
+export async function adopt(workspace: Workspace, { schema, splits: checked, places }: Ingested): Promise<void> {
+  const splits = checked.map(({ entry }) => entry);
+  workspace.own(splits.map(({ name }) => name));
+  for (const shard of new Set(schema.id === undefined ? [] : splits.map((split) => split.shard))) {
+    const own = splits.filter((split) => split.shard === shard);
+    if (own.length > 1)
+      await withSnapshot(workspace.reader, { schema, splits: own }, (snapshot) => requireDistinctIds(snapshot, places));
+  }
+}
+
 async function requireDistinctIds(snapshot: Snapshot, places: Places): Promise<void> {
   const indexes = snapshot.splits.flatMap((split) => split.values.get(ID_FIELD) ?? []);
   const { repeated } = await uniteTerms(indexes, true);

@@ -1,7 +1,17 @@
+import { existsSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import { transferables } from "../sources/render.ts";
 import { type Command, decodeFailure, type Reply, type WorkerData } from "./messages.ts";
 import type { NumberedBatch, TaskResult } from "./task.ts";
+
+/** The package has it beside this code. A program that has bundled the package does not, and indexes on one thread. */
+function workerFile(): URL {
+  return new URL("./pigeonhole-worker.js", import.meta.url);
+}
+
+export function canStartThreads(): boolean {
+  return import.meta.url !== undefined && existsSync(workerFile());
+}
 
 /** A task on this thread or on another. */
 export interface Lane {
@@ -19,8 +29,8 @@ export class ThreadLane implements Lane {
   #death: Error | undefined;
 
   constructor(workerData: WorkerData) {
-    // The bundle puts the worker beside this code. Flags such as --input-type would keep it from starting.
-    this.#worker = new Worker(new URL("./worker.js", import.meta.url), { workerData, execArgv: [] });
+    // Inherited flags such as --input-type would keep the thread from starting.
+    this.#worker = new Worker(workerFile(), { workerData, execArgv: [] });
     this.#worker.on("message", (reply: Reply) => this.#waiting.shift()?.(reply));
     this.#worker.on("error", (error: Error) => this.#die(error));
     this.#worker.on("exit", () => this.#die(new Error("An indexing thread stopped.")));

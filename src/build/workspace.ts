@@ -4,6 +4,7 @@ import type { Contents, Manifest } from "../catalog/types.ts";
 import { Reader } from "../split/reader.ts";
 import { openWritableStorage } from "../storage/open.ts";
 import type { WritableStorage } from "../storage/types.ts";
+import { canStartThreads } from "./lanes.ts";
 
 /** Writers look up ids and lengths, and stream the rest. */
 const CACHE_BYTES = 48 * 1024 * 1024;
@@ -11,20 +12,26 @@ const CACHE_BYTES = 48 * 1024 * 1024;
 /** A path or an `s3://` address; or storage of the caller's own, which is then used from one thread and left open. */
 export type WritableLocation = string | WritableStorage;
 
+export interface WriteOptions {
+  index: WritableLocation;
+  /** Stops the write, unless it is already being published. It then throws the signal's reason, and leaves no file. */
+  signal?: AbortSignal;
+}
+
 /** One write to an index. It knows the files that the write has made, and removes those that it did not publish. */
 export class Workspace {
   readonly storage: WritableStorage;
-  /** Whether other threads can open the same storage. */
-  readonly isShareable: boolean;
+  readonly signal: AbortSignal | undefined;
+  readonly #isOwn: boolean;
   readonly #files = new Set<string>();
   #reader: Reader | undefined;
 
   static async use<Result>(
-    location: WritableLocation,
+    { index: location, signal }: WriteOptions,
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
     const isOwn = typeof location === "string";
-    const workspace = new Workspace(isOwn ? await openWritableStorage(location) : location, isOwn);
+    const workspace = new Workspace(isOwn ? await openWritableStorage(location) : location, isOwn, signal);
     try {
       return await work(workspace);
     } finally {
@@ -33,9 +40,15 @@ export class Workspace {
     }
   }
 
-  private constructor(storage: WritableStorage, isShareable: boolean) {
+  private constructor(storage: WritableStorage, isOwn: boolean, signal: AbortSignal | undefined) {
     this.storage = storage;
-    this.isShareable = isShareable;
+    this.#isOwn = isOwn;
+    this.signal = signal;
+  }
+
+  /** Whether other threads can be started, and open the same storage. */
+  get isShareable(): boolean {
+    return this.#isOwn && canStartThreads();
   }
 
   get reader(): Reader {
@@ -52,7 +65,11 @@ export class Workspace {
     change: (current: Manifest | undefined) => Promise<Contents | undefined>,
   ): Promise<Manifest | undefined> {
     try {
-      const manifest = await commit(this.storage, change);
+      const manifest = await commit(this.storage, async (current) => {
+        const contents = await change(current);
+        this.signal?.throwIfAborted();
+        return contents;
+      });
       for (const name of manifest ? filesOf(manifest) : []) this.#files.delete(name);
       return manifest;
     } catch (error) {

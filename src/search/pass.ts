@@ -22,6 +22,8 @@ export interface Collector {
 export interface PassOptions {
   localIdf?: boolean;
   timeoutMs?: number;
+  /** The numbers of the only splits to collect from. Statistics are still those of all. */
+  splits?: number[];
 }
 
 /** One query on its way through the splits of a snapshot. */
@@ -30,12 +32,14 @@ export class Pass {
   readonly binder: Binder;
   readonly #query: Query;
   readonly #deadline: number;
+  readonly #only: number[] | undefined;
   #next = 0;
 
-  constructor(snapshot: Snapshot, query: Query, { localIdf = false, timeoutMs }: PassOptions) {
+  constructor(snapshot: Snapshot, query: Query, { localIdf = false, timeoutMs, splits }: PassOptions) {
     this.fetcher = snapshot.reader.fetcher();
     this.binder = new Binder(snapshot, this.fetcher, localIdf);
     this.#query = query;
+    this.#only = splits;
     this.#deadline = timeoutMs === undefined ? Number.POSITIVE_INFINITY : performance.now() + timeoutMs;
   }
 
@@ -63,6 +67,7 @@ export class Pass {
 
   #bind(number: number, collector: Collector): number {
     const { binder, fetcher } = this;
+    if (this.#only && !this.#only.includes(number)) return NO_NODE;
     binder.enter(number, collector.orders);
     const root = binder.bind(this.#query, collector.scores ? 1 : 0);
     if (root !== NO_NODE || fetcher.waiting) collector.prepare?.(binder.split, fetcher);

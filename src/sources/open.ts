@@ -1,6 +1,14 @@
 import { PigeonholeError } from "../errors.ts";
 import { type Evidence, isUndecided } from "../schema/infer.ts";
-import { checkSchema, completeSchema, type Declared, declareSchema, idFields, isUnordered } from "../schema/schema.ts";
+import {
+  checkSchema,
+  completeSchema,
+  type Declarations,
+  type Declared,
+  declareSchema,
+  idFields,
+  isUnordered,
+} from "../schema/schema.ts";
 import type { Schema, SchemaInput } from "../schema/types.ts";
 import { readSmallFile } from "./access.ts";
 import { BOOKS_SCHEMA, bookBatches, bookFiles } from "./books.ts";
@@ -30,7 +38,7 @@ export async function openSource(input: Input, options: SourceOptions = {}): Pro
   const inputs = await findInputs(input, options);
   const format = formatSchema(inputs.files);
   const { id, analyzer, recorded } = options;
-  return new Files(inputs, encodings, declareSchema({ schema, id, analyzer, format, recorded }));
+  return new Files(inputs, encodings, { schema, id, analyzer, format, recorded });
 }
 
 async function loadSchema(schema: SchemaInput | string): Promise<Schema> {
@@ -65,20 +73,26 @@ class Files implements Source {
   readonly inputBytes: number | undefined;
   readonly #inputs: Inputs;
   readonly #encodings: Encodings;
-  readonly #declared: Declared;
+  readonly #declarations: Declarations;
+  #declared: Declared;
   readonly #books: Map<string, string>;
   readonly #layouts = new Map<InputFile, Layout>();
   readonly #titles = new Map<ReadingList, Map<string, string>>();
   #suspects = new Map<InputFile, Suspect | undefined>();
   #unpromised = 0;
 
-  constructor(inputs: Inputs, encodings: Encodings, declared: Declared) {
+  constructor(inputs: Inputs, encodings: Encodings, declarations: Declarations) {
     const sizes = inputs.files.map(({ data }) => data);
     this.inputBytes = sizes.every((size) => typeof size === "number") ? sizes.reduce((a, b) => a + b) : undefined;
     this.#inputs = inputs;
     this.#encodings = encodings;
-    this.#declared = declared;
+    this.#declarations = declarations;
+    this.#declared = declareSchema(declarations);
     this.#books = bookFiles(inputs.files.filter(({ format }) => format === "books"));
+  }
+
+  redeclare(recorded: Schema | undefined): void {
+    this.#declared = declareSchema({ ...this.#declarations, recorded });
   }
 
   async infer(extent: "sample" | "whole"): Promise<SchemaGuess> {

@@ -88,6 +88,8 @@ export interface Source {
   infer(extent: "sample" | "whole"): Promise<SchemaGuess>;
   /** Every record, in input order, from the start. */
   batches(schema: Schema): AsyncIterable<Batch>;
+  /** Takes another recorded schema, for an add that starts again after another writer. */
+  redeclare(recorded: Schema | undefined): void;
   /** Valid once `batches` has been read to its end. */
   report(): SourceReport;
   close(): Promise<void>;

@@ -81,6 +81,12 @@ export class Dictionary {
     });
   }
 
+  keys(from: number, to: number, fetcher: Fetcher): Key[] {
+    const keys: Key[] = [];
+    this.scan(from, to, fetcher, () => keys.push(this.currentKey()));
+    return keys;
+  }
+
   keyAt(ordinal: number, fetcher: Fetcher): Key | undefined {
     const { call, cursor } = this.#file.reader;
     if (!this.openBlock(this.blocks.holding(ordinal), fetcher)) return undefined;

@@ -8,13 +8,13 @@ import { type Reader, Slot } from "./reader.ts";
 const ID_MASK = (1 << ID_BLOCK_SHIFT) - 1;
 
 /** Where string `index` starts, in a block that the kernel's `openStrings` decoded. The next starts where it ends. */
-export function stringStart(reader: Reader, strings: number, index: number): number {
-  return reader.kernel.view.getUint32(strings + 4 * index, true);
+export function stringStart(kernel: { view: DataView }, strings: number, index: number): number {
+  return kernel.view.getUint32(strings + 4 * index, true);
 }
 
 function stringAt(reader: Reader, strings: number, index: number): string {
-  const start = stringStart(reader, strings, index);
-  return reader.kernel.text(strings + start, stringStart(reader, strings, index + 1) - start);
+  const start = stringStart(reader.kernel, strings, index);
+  return reader.kernel.text(strings + start, stringStart(reader.kernel, strings, index + 1) - start);
 }
 
 export interface StoredDocument {
@@ -72,7 +72,7 @@ export class Store {
     const strings = reader.call.openStrings(frame) >>> 0;
     const slot = this.#slots.get(block) ?? new Slot(this.#file, reader);
     this.#slots.set(block, slot);
-    return slot.fill(strings, stringStart(reader, strings, count));
+    return slot.fill(strings, stringStart(reader.kernel, strings, count));
   }
 }
 
