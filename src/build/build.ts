@@ -10,7 +10,7 @@ import type { Progress } from "./deal.ts";
 import { checkResources, type Ingested, ingest, type Resources } from "./ingest.ts";
 import { checkOptions } from "./options.ts";
 import { approved, type BuildReport, liveDocuments, reportOf, type WriteReport } from "./report.ts";
-import { Workspace, type WritableLocation } from "./workspace.ts";
+import { Workspace, type WriteOptions } from "./workspace.ts";
 
 export interface AddOptions extends WriteOptions, Resources, Omit<SourceOptions, "recorded" | "index"> {
   /** Files and folders, `-` for stdin, or any iterable or async iterable of records. */
