@@ -15,6 +15,8 @@ export const LIMITS = {
   queryClauses: 200_000,
   /** Values in the `terms` and `ids` clauses of one query. */
   queryValues: 1_000_000,
+  /** A line that `pigeonhole search` reads from stdin. */
+  requestLineBytes: 64 * 1024 * 1024,
   /** `offset` plus `top`. */
   window: 10_000_000,
   /** Buckets in the aggregations of one result. */
