@@ -1,9 +1,11 @@
 // Bundles src/ into dist/. Dependencies stay outside; the kernels are inside.
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { bundleBrowserEntry, bundlePage } from "./browser.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const outdir = process.argv[2] ?? "dist";
+await Promise.all([bundlePage(), bundleBrowserEntry(outdir)]);
 await build({
   entryPoints: {
     index: "src/index.ts",

@@ -87,7 +87,12 @@ export class Kernel<Exports extends Heap> {
   }
 }
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+/** Compiles a module ahead of its first `Kernel`, from bytes that `binary` holds in some other form than plain base64. */
+export async function precompile(binary: string, bytes: BufferSource): Promise<void> {
+  compiled.set(binary, await WebAssembly.compile(bytes));
+}
+
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   // Node's `atob` is written in JavaScript and would take longer than a search.
   if (globalThis.Buffer) return globalThis.Buffer.from(text, "base64");
   return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));

@@ -1,7 +1,7 @@
 import type { AuditResult, Manifest } from "../catalog/types.ts";
-import type { Field, Schema } from "../schema/types.ts";
-import { fromKey } from "../schema/values.ts";
+import type { Schema } from "../schema/types.ts";
 import type { TermIndexFooter } from "../split/footer.ts";
+import { hasValues } from "../split/keys.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** The whole values of one field. Deleted documents count here until a merge removes them. */
@@ -10,9 +10,8 @@ export interface ValueSummary {
   documents: number;
   /** Bounds on the number of distinct values. They are equal in an index of one split. */
   distinct: [atLeast: number, atMost: number];
-  /** On a number, rounded to a double, or on a date, in milliseconds. */
-  min?: number;
-  max?: number;
+  /** The most that sorting or aggregating by the field reads: its columns and dictionaries. */
+  bytes: number;
 }
 
 /** What an open index knows of its version without reading anything. */
@@ -30,22 +29,18 @@ export interface About {
 export function aboutOf({ splits, documents }: Snapshot, { version, created, schema, audits }: Manifest): About {
   const values = Object.entries(schema.fields).flatMap(([name, field]) => {
     const footers = splits.flatMap((split) => split.values.get(name)?.footer ?? []);
-    const aggregates = footers.length > 0 && (field.type !== "text" || field.keyword);
-    return aggregates ? [[name, summarize(field, footers)]] : [];
+    return footers.length > 0 && hasValues(field) ? [[name, summarize(footers)]] : [];
   });
   return structuredClone({ version, created, documents, schema, audits, values: Object.fromEntries(values) });
 }
 
-function summarize(field: Field, footers: TermIndexFooter[]): ValueSummary {
-  const summary: ValueSummary = { documents: 0, distinct: [0, 0] };
-  const isOrdered = field.type === "long" || field.type === "double" || field.type === "date";
-  const numberOf = (key: string): number => Number(fromKey(field, BigInt(key)));
-  for (const { documents, terms, min, max } of footers) {
+// The footers' least and greatest values are left out, as they may be those of deleted documents.
+function summarize(footers: TermIndexFooter[]): ValueSummary {
+  const summary: ValueSummary = { documents: 0, distinct: [0, 0], bytes: 0 };
+  for (const { documents, terms, perDocument, dictionary } of footers) {
     summary.documents += documents;
     summary.distinct = [Math.max(summary.distinct[0], terms), summary.distinct[1] + terms];
-    if (!isOrdered || !min || !max) continue;
-    summary.min = Math.min(numberOf(min), summary.min ?? Number.POSITIVE_INFINITY);
-    summary.max = Math.max(numberOf(max), summary.max ?? Number.NEGATIVE_INFINITY);
+    summary.bytes += perDocument[1] + dictionary.section[1];
   }
   return summary;
 }
