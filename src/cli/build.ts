@@ -2,9 +2,10 @@
 import { type Command, Option } from "commander";
 import type { BuildOptions } from "../build/build.ts";
 import type { Progress } from "../build/deal.ts";
+import type { BuildReport } from "../build/report.ts";
 import { FORMATS } from "../sources/types.ts";
 import { names, wholeNumber } from "./arguments.ts";
-import { counted, size } from "./format.ts";
+import { counted, grouped, size } from "./format.ts";
 import { showProgress } from "./output.ts";
 import { type CommonFlags, command } from "./program.ts";
 import { inputLines, showWrite, writeLines } from "./reports.ts";
@@ -29,6 +30,24 @@ export function defineBuild(program: Command): void {
         (report) => [...inputLines(report), ...writeLines(report)],
       );
     });
+
+  withInputOptions(
+    command(program, "add <input...>", "append; a known id is replaced; creates the index if absent", [
+      "add new-orders.csv --index orders",
+    ]),
+  ).action(async (input: string[], flags: Flags) => {
+    const { add } = await import("../build/add.ts");
+    await showWrite(
+      flags,
+      (signal) => add(optionsOf(input, flags, signal)),
+      (report) => [...inputLines(report), ...addedLines(report), ...writeLines(report)],
+    );
+  });
+}
+
+function addedLines({ version, added, replaced }: BuildReport): string[] {
+  if (version === undefined) return [];
+  return [`Added ${counted(added, "document")}${replaced > 0 ? `, replacing ${grouped(replaced)}` : ""}.`];
 }
 
 function withInputOptions(writer: Command): Command {
@@ -47,11 +66,8 @@ function withInputOptions(writer: Command): Command {
 }
 
 function optionsOf(input: string[], { json: _, id, ...options }: Flags, signal: AbortSignal): BuildOptions {
-  const onProgress = (progress: Progress): void => {
-    signal.throwIfAborted();
-    showProgress(() => describe(progress));
-  };
-  return { ...options, input, id: id?.length === 1 ? id[0] : id, onProgress };
+  const onProgress = (progress: Progress): void => showProgress(() => describe(progress));
+  return { ...options, input, id: id?.length === 1 ? id[0] : id, onProgress, signal };
 }
 
 function describe({ documents, bytes, totalBytes }: Progress): string {

@@ -1,8 +1,16 @@
 // The `pigeonhole` command. A family of commands is one file, whose `define` function is listed here.
 // Every one-off search runs all of them, so they only declare: an action loads its code with `await import()`.
 import { defineBuild } from "./build.ts";
+import { defineChanges } from "./changes.ts";
+import { defineInspect } from "./inspect.ts";
+import { definePassages } from "./passages.ts";
 import { createProgram, run } from "./program.ts";
+import { defineSearch } from "./search.ts";
 
 const program = createProgram();
 defineBuild(program);
+defineSearch(program);
+defineInspect(program);
+defineChanges(program);
+definePassages(program);
 void run(program, process.argv.slice(2));

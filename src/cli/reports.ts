@@ -38,10 +38,14 @@ export function auditLines(audits: AuditResult[]): Line[] {
 }
 
 /** The audits, and the version if one was published. */
-export function writeLines({ audits, published, version, documents, splits, bytes }: WriteReport): Line[] {
+export function writeLines(report: WriteReport): Line[] {
+  const { audits, published, version } = report;
   if (!published) return version === undefined ? auditLines(audits) : [];
-  const contents = `${counted(documents, "document")} in ${counted(splits, "split")}, ${size(bytes)}`;
-  return [...auditLines(audits), [styled("bold", `Published version ${version}`), `: ${contents}.`]];
+  return [...auditLines(audits), [styled("bold", `Published version ${version}`), `: ${contentsOf(report)}.`]];
+}
+
+export function contentsOf({ documents, splits, bytes }: Pick<WriteReport, "documents" | "splits" | "bytes">): string {
+  return `${counted(documents, "document")} in ${counted(splits, "split")}, ${size(bytes)}`;
 }
 
 export function typeOf({ type, analyzer, keyword, format }: Field): string {
