@@ -11,6 +11,7 @@ await build({
     index: "src/index.ts",
     reader: "src/reader.ts",
     "pigeonhole-worker": "src/build/worker.ts",
+    "pigeonhole-hadoop-worker": "src/hadoop/worker.ts",
     cli: "src/cli/main.ts",
   },
   outdir,

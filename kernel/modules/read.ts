@@ -22,7 +22,7 @@ export { addColumnRange, addDocument, addInlineTerms, addPostings, finishUnion, 
 export { nextNearBlock, nextNearEntry, startFuzzy } from "../search/fuzzy";
 export { openLengths } from "../search/impacts";
 export * from "../search/inspect";
-export { openList } from "../search/list";
+export { decodedDocs, decodedRepeats, decodePostings, openList } from "../search/list";
 export { closeGroup, match } from "../search/match";
 export { addClause, enterSplit, groupNode, phraseNode, setNode, wordNode } from "../search/node";
 export { openPositions } from "../search/positions";

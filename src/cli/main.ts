@@ -2,10 +2,12 @@
 // Every one-off search runs all of them, so they only declare: an action loads its code with `await import()`.
 import { defineBuild } from "./build.ts";
 import { defineChanges } from "./changes.ts";
+import { defineHadoop } from "./hadoop.ts";
 import { defineInspect } from "./inspect.ts";
 import { definePassages } from "./passages.ts";
 import { createProgram, run } from "./program.ts";
 import { defineSearch } from "./search.ts";
+import { defineSite } from "./site.ts";
 
 const program = createProgram();
 defineBuild(program);
@@ -13,4 +15,6 @@ defineSearch(program);
 defineInspect(program);
 defineChanges(program);
 definePassages(program);
+defineSite(program);
+defineHadoop(program);
 void run(program, process.argv.slice(2));

@@ -1,0 +1,122 @@
+// `hadoop build`, `hadoop search` and `hadoop check`.
+import type { Command } from "commander";
+import { PigeonholeError } from "../errors.ts";
+import type { PartsOptions, PartsReport } from "../hadoop/build.ts";
+import type { LineHits, PartsCheck, SearchPartsOptions } from "../hadoop/search.ts";
+import { wholeNumber } from "./arguments.ts";
+import { counted, table } from "./format.ts";
+import { clean, type Line, print, printJson, printJsonLines, warn } from "./output.ts";
+import { type CommonFlags, command, show } from "./program.ts";
+import { fileLines } from "./reports.ts";
+import { onSpark, type SparkFlags, withSparkOptions } from "./spark.ts";
+
+type Flags<Options> = CommonFlags & SparkFlags & Options;
+
+export function defineHadoop(program: Command): void {
+  const hadoop = program.command("hadoop").description("write, search and check postings in Hadoop's SequenceFiles");
+  withCollectionOptions(
+    command(hadoop, "build", "write the postings of a file of lines as part files", [
+      "hadoop build --input Shakespeare.txt --output postings --partitions 4",
+      "hadoop build --input hdfs:///data/lines.txt --output hdfs:///postings --partitions 64 --spark yarn",
+    ])
+      .requiredOption("--input <file>", "one document on each line; ids count from 0")
+      .requiredOption("--output <folder>", "new or empty")
+      .requiredOption("--partitions <n>", "the number of part files, each with a range of ids", wholeNumber)
+      .option("--memory <mb>", "for indexing, over all threads; default: 1024 a thread", wholeNumber),
+  ).action(build);
+  withCollectionOptions(
+    command(hadoop, "search", "answer postfix queries, one on each line of stdin", [
+      "hadoop search --index postings --collection Shakespeare.txt <<< 'outrageous fortune AND'",
+    ])
+      .requiredOption("--index <folder>", "of part files")
+      .requiredOption("--collection <file>", "the lines that it was built from"),
+  ).action(search);
+  command(hadoop, "check <folder>", "validate every record of some part files", ["hadoop check postings --term slings"])
+    .option("--term <term>", "also print this term's postings and bytes")
+    .action(async (folder: string, flags: CommonFlags & { term?: string }) => {
+      const { checkParts } = await import("../hadoop/search.ts");
+      const check = await checkParts(folder, flags.term);
+      warn(check.warnings);
+      show(flags, check, checkLines);
+    });
+}
+
+function withCollectionOptions(parent: Command): Command {
+  return withSparkOptions(
+    parent
+      .option("--encoding <name>", "of a file with no byte-order mark; default: UTF-8, else Windows-1252")
+      .option("--threads <n>", "default: one for each core", wholeNumber),
+  );
+}
+
+async function build(flags: Flags<PartsOptions>): Promise<void> {
+  const report = flags.spark
+    ? await onSpark<PartsReport>("hadoop-build", flags)
+    : await (await import("../hadoop/build.ts")).buildParts(flags);
+  show(flags, report, ({ documents, partitions }) => [
+    ...fileLines(report),
+    `Wrote ${counted(documents, "document")} as ${counted(partitions, "part file")} in ${flags.output}.`,
+  ]);
+}
+
+async function search(flags: Flags<SearchPartsOptions>): Promise<void> {
+  const showAnswer = (answer: LineHits | { error: string }): void => {
+    if (flags.json) printJson(answer);
+    else if ("error" in answer) warn([answer.error]);
+    else {
+      print([counted(answer.total, "hit")]);
+      printJsonLines(answer.hits.map(({ id, doc }) => `${id}\t${clean(doc.text)}\n`).join(""));
+    }
+  };
+  if (flags.spark) {
+    const queries: string[] = [];
+    for await (const query of readQueries(false)) queries.push(query);
+    const done = await onSpark<{ answers: LineHits[]; warnings: string[] }>("hadoop-search", { ...flags, queries });
+    warn(done.warnings);
+    for (const answer of done.answers) showAnswer(answer);
+    return;
+  }
+  const { searchParts } = await import("../hadoop/search.ts");
+  await searchParts(flags, async (answer, warnings) => {
+    warn(warnings);
+    for await (const query of readQueries(!flags.json)) {
+      const refusal = (error: unknown): { error: string } => {
+        if (error instanceof PigeonholeError && error.code === "query") return { error: error.message };
+        throw error;
+      };
+      showAnswer(await answer(query).catch(refusal));
+    }
+  });
+}
+
+async function* readQueries(mayPrompt: boolean): AsyncGenerator<string> {
+  const { createInterface } = await import("node:readline");
+  const output = mayPrompt && process.stdin.isTTY ? process.stderr : undefined;
+  const lines = createInterface({ input: process.stdin, output, crlfDelay: Number.POSITIVE_INFINITY });
+  try {
+    if (output) lines.prompt();
+    for await (const line of lines) {
+      yield line;
+      if (output) lines.prompt();
+    }
+  } finally {
+    lines.close();
+  }
+}
+
+function checkLines({ parts, term }: PartsCheck): Line[] {
+  const rows = parts.map(({ path, terms, postings, tokens, firstId, lastId }) => [
+    ...[path, terms, postings, tokens],
+    terms > 0 ? `${firstId} to ${lastId}` : "none",
+  ]);
+  const found = (term ?? []).flatMap(({ path, postings, hex }) => [
+    `${path}: df ${postings.length}`,
+    `  postings  ${postings.map(([id, tf]) => `(${id}, ${tf})`).join(" ")}`,
+    `  bytes     ${hex}`,
+  ]);
+  return [
+    ...table([["part", "terms", "postings", "tokens", "ids"], ...rows]),
+    `${counted(parts.length, "part file")}, all valid.`,
+    ...(term?.length === 0 ? ["No part holds that term."] : found),
+  ];
+}
