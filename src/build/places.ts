@@ -5,14 +5,14 @@ import type { BadRecord } from "../split/problems.ts";
 
 /** Knows the file and line that each sequence number of a build came from. */
 export class Places {
-  readonly #starts: { sequence: number; origin: Origin }[] = [];
+  readonly starts: { sequence: number; origin: Origin }[] = [];
 
   note(sequence: number, origin: Origin): void {
-    this.#starts.push({ sequence, origin });
+    this.starts.push({ sequence, origin });
   }
 
   #describe(sequence: number): string {
-    const start = this.#starts.findLast((candidate) => candidate.sequence <= sequence) ?? this.#starts[0];
+    const start = this.starts.findLast((candidate) => candidate.sequence <= sequence) ?? this.starts[0];
     return `${start.origin.file} ${start.origin.unit} ${start.origin.first + sequence - start.sequence}`;
   }
 

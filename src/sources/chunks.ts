@@ -32,13 +32,14 @@ export async function* fileChunks(file: InputFile, chunkBytes: number, meter: Me
   }
 }
 
-async function* storedChunks({ path, data }: InputFile, chunkBytes: number, meter: Meter): AsyncGenerator<Uint8Array> {
+async function* storedChunks(input: InputFile, chunkBytes: number, meter: Meter): AsyncGenerator<Uint8Array> {
+  const { path, data, range } = input;
   if (typeof data !== "number") return yield* data.chunks(chunkBytes);
   const file = await openFile(path);
   try {
     const spare = Buffer.allocUnsafe(Math.min(data, chunkBytes));
-    for (let start = 0; start < data; ) {
-      const end = Math.min(data, start + (start > 0 && isInBucket(path) ? BUCKET_CHUNK_BYTES : chunkBytes));
+    for (let [start, last] = range ?? [0, data]; start < last; ) {
+      const end = Math.min(last, start + (start > 0 && isInBucket(path) ? BUCKET_CHUNK_BYTES : chunkBytes));
       const bytes = await file.read(start, end, spare);
       for (let at = 0; at < bytes.length; at += chunkBytes) {
         const chunk = bytes.subarray(at, at + chunkBytes);

@@ -25,6 +25,8 @@ export interface InputFile {
   format: Format;
   /** Its size, or the stream that it is. */
   data: number | Spool;
+  /** The only bytes to read: whole lines of JSON Lines, or the row groups of Parquet that start about there. */
+  range?: [start: number, end: number];
   folders: FolderField[];
   /** Whether a manifest promises its records. */
   promised?: boolean;
@@ -39,6 +41,8 @@ export interface Inputs {
   skipped: string[];
   /** The sum of the manifests' promises. */
   promised?: number;
+  /** Whether it is one task's share of a larger input, and so may be empty. */
+  isShare?: boolean;
 }
 
 const EXTENSIONS: Record<Format, string[]> = {

@@ -33,15 +33,19 @@ const LINES_SCHEMA: SchemaInput = { fields: { text: "text" } };
 
 /** Finds the inputs and checks the options. No record is read yet. */
 export async function openSource(input: Input, options: SourceOptions = {}): Promise<Source> {
-  const encodings = new Encodings(options.encoding);
-  const schema = options.schema === undefined ? undefined : await loadSchema(options.schema);
-  const inputs = await findInputs(input, options);
-  const format = formatSchema(inputs.files);
-  const { id, analyzer, recorded } = options;
-  return new Files(inputs, encodings, { schema, id, analyzer, format, recorded });
+  return openInputs(await findInputs(input, options), options);
 }
 
-async function loadSchema(schema: SchemaInput | string): Promise<Schema> {
+/** As `openSource`, for files that are already listed. `known` is what inference starts from. */
+export async function openInputs(inputs: Inputs, options: SourceOptions, known: Evidence = new Map()): Promise<Source> {
+  const encodings = new Encodings(options.encoding);
+  const schema = options.schema === undefined ? undefined : await loadSchema(options.schema);
+  const format = formatSchema(inputs.files);
+  const { id, analyzer, recorded } = options;
+  return new Files(inputs, encodings, { schema, id, analyzer, format, recorded }, known);
+}
+
+export async function loadSchema(schema: SchemaInput | string): Promise<Schema> {
   if (typeof schema !== "string") return checkSchema(schema, "The schema");
   const bytes = await readSmallFile(schema);
   if (!bytes) throw new PigeonholeError("input", `There is no schema file ${schema}.`);
@@ -74,6 +78,7 @@ class Files implements Source {
   readonly #inputs: Inputs;
   readonly #encodings: Encodings;
   readonly #declarations: Declarations;
+  readonly #known: Evidence;
   #declared: Declared;
   readonly #books: Map<string, string>;
   readonly #layouts = new Map<InputFile, Layout>();
@@ -81,12 +86,13 @@ class Files implements Source {
   #suspects = new Map<InputFile, Suspect | undefined>();
   #unpromised = 0;
 
-  constructor(inputs: Inputs, encodings: Encodings, declarations: Declarations) {
+  constructor(inputs: Inputs, encodings: Encodings, declarations: Declarations, known: Evidence) {
     const sizes = inputs.files.map(({ data }) => data);
     this.inputBytes = sizes.every((size) => typeof size === "number") ? sizes.reduce((a, b) => a + b) : undefined;
     this.#inputs = inputs;
     this.#encodings = encodings;
     this.#declarations = declarations;
+    this.#known = known;
     this.#declared = declareSchema(declarations);
     this.#books = bookFiles(inputs.files.filter(({ format }) => format === "books"));
   }
@@ -96,7 +102,7 @@ class Files implements Source {
   }
 
   async infer(extent: "sample" | "whole"): Promise<SchemaGuess> {
-    const evidence: Evidence = new Map();
+    const evidence = structuredClone(this.#known);
     const final = await this.#survey(evidence, extent === "sample" ? SAMPLE_BYTES : Number.POSITIVE_INFINITY);
     const { fields, id } = this.#declared;
     const open = [...evidence].filter(([name]) => isUnordered(fields.get(name)) || !fields.has(name));
@@ -109,6 +115,12 @@ class Files implements Source {
       throw new PigeonholeError("input", message);
     }
     return { ...completeSchema(this.#declared, evidence, first.path), final };
+  }
+
+  async survey(): Promise<Evidence> {
+    const evidence: Evidence = new Map();
+    await this.#survey(evidence, Number.POSITIVE_INFINITY);
+    return evidence;
   }
 
   /** Returns whether it reached the end of the input. */
@@ -151,7 +163,7 @@ class Files implements Source {
         yield batch;
       }
     }
-    if (records === 0 && !files[0].records) {
+    if (records === 0 && !files[0].records && !this.#inputs.isShare) {
       const others = files.length > 1 ? `, and neither do the other ${files.length - 1} files` : "";
       throw new PigeonholeError("input", `${files[0].path} is empty: it holds no records${others}.`);
     }

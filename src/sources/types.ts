@@ -1,3 +1,4 @@
+import type { Evidence } from "../schema/infer.ts";
 import type { Schema, SchemaInput } from "../schema/types.ts";
 import type { Table } from "./csv/table.ts";
 import type { Columns } from "./parquet/batches.ts";
@@ -86,6 +87,8 @@ export interface Source {
   readonly inputBytes: number | undefined;
   /** The schema that fits the start of the input, or all of it. */
   infer(extent: "sample" | "whole"): Promise<SchemaGuess>;
+  /** What all its values show, to be united with that of an input's other shares. */
+  survey(): Promise<Evidence>;
   /** Every record, in input order, from the start. */
   batches(schema: Schema): AsyncIterable<Batch>;
   /** Takes another recorded schema, for an add that starts again after another writer. */

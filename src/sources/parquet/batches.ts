@@ -24,7 +24,7 @@ const VALUE_BYTES = 8;
 
 /** Columns named in `unpacked` come as runs, never as pages. */
 export async function* parquetBatches(
-  { path, data }: Pick<InputFile, "path" | "data">,
+  { path, data, range }: Pick<InputFile, "path" | "data" | "range">,
   batchBytes: number,
   meter: Meter,
   unpacked: string[] = [],
@@ -45,6 +45,10 @@ export async function* parquetBatches(
     const metered = (rows: number): number => Math.floor((data * rows) / total);
     let done = 0;
     for (const group of metadata.row_groups) {
+      if (range && !(metered(done) >= range[0] && metered(done) < range[1])) {
+        done += Number(group.num_rows);
+        continue;
+      }
       const readers = shape.leaves.map((leaf, index) => {
         const { meta_data, file_path, crypto_metadata } = group.columns[index];
         if (!meta_data || crypto_metadata) throw new Refusal("encrypted columns are not supported");
