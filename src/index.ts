@@ -1,4 +1,5 @@
 // The entry `pigeonhole-search`: the reader, and all that writes.
+import type { SiteOptions, SiteReport } from "./site/site.ts";
 import type { PassagesOptions, PassagesResult } from "./sources/passages.ts";
 
 export { add } from "./build/add.ts";
@@ -26,4 +27,11 @@ export type { PassagesOptions, PassagesResult };
 /** Writes the reading list of some books: their passages as Parquet, which `build` also takes. */
 export async function writePassages(options: PassagesOptions): Promise<PassagesResult> {
   return (await import("./sources/passages.ts")).writePassages(options);
+}
+
+export type { SiteOptions, SiteReport };
+
+/** Writes a folder for static hosting: the search page, and a merged copy of an index's live documents. */
+export async function site(options: SiteOptions): Promise<SiteReport> {
+  return (await import("./site/site.ts")).site(options);
 }

@@ -17,14 +17,13 @@ start({
     return { name, ...index.about() };
   },
   async search(request) {
-    const { version } = index;
     try {
       return await index.search(request);
     } catch (error) {
       // Publishing a site again removes the files that an open page has been reading.
-      const isGone = error instanceof PigeonholeError && error.code === "damaged";
-      if (isGone && ((await index.refresh()) || index.version !== version)) return index.search(request);
-      throw error;
+      if (!(error instanceof PigeonholeError) || error.code !== "damaged") throw error;
+      await index.refresh();
+      return index.search(request);
     }
   },
   // Each new query fetches its hits' documents, so one for every letter would be dear.

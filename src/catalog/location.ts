@@ -8,7 +8,7 @@ import { CURRENT, isWorkingFile, versionOf } from "./names.ts";
 import type { Manifest } from "./types.ts";
 
 /** What desktops and version control put in a folder that its owner thinks of as empty. */
-const CLUTTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini|\.gitkeep|\.gitignore)$/;
+export const CLUTTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini|\.gitkeep|\.gitignore)$/;
 
 const trusted = new WeakSet<WritableStorage>();
 
