@@ -42,5 +42,7 @@ function summarize(footers: TermIndexFooter[]): ValueSummary {
     summary.distinct = [Math.max(summary.distinct[0], terms), summary.distinct[1] + terms];
     summary.bytes += perDocument[1] + dictionary.section[1];
   }
+  const only = footers[0].min;
+  if (only !== undefined && footers.every(({ min, max }) => min === only && max === only)) summary.distinct = [1, 1];
   return summary;
 }
