@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { bundleBrowserEntry, bundlePage } from "./browser.mjs";
+import { bundleCommand } from "./command.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const outdir = process.argv[2] ?? "dist";
@@ -22,3 +23,4 @@ await build({
   target: "node20",
   packages: "external",
 });
+await bundleCommand(outdir);

@@ -1,5 +1,5 @@
 // All that the command prints passes here, where it is stripped of whatever a terminal would obey.
-import { fstatSync, writeSync } from "node:fs";
+import { fstatSync, statSync, writeSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { stringifyJson } from "../schema/json.ts";
 
@@ -32,10 +32,12 @@ export function clean(text: string): string {
 
 const terminals: (NodeJS.WriteStream | false)[] = [];
 
-/** The stream, if it is a terminal. Node takes milliseconds to set one up, which a file or a pipe is spared. */
+/** The stream, if it is a terminal. Node takes milliseconds to set one up, which other output is spared. */
 function terminalOf(fd: number): NodeJS.WriteStream | false {
   if (terminals[fd] === undefined) {
-    const stream = fstatSync(fd).isCharacterDevice() && (fd === STDOUT ? process.stdout : process.stderr);
+    const file = fstatSync(fd);
+    const mayBe = file.isCharacterDevice() && file.rdev !== statSync("/dev/null", { throwIfNoEntry: false })?.rdev;
+    const stream = mayBe && (fd === STDOUT ? process.stdout : process.stderr);
     terminals[fd] = stream !== false && stream.isTTY === true && stream;
   }
   return terminals[fd];
