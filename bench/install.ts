@@ -40,10 +40,8 @@ function bundle(entry: string, name: string): string {
 }
 
 function installPigeonhole(): string[] {
-  const packaged = Boolean(JSON.parse(readFileSync("package.json", "utf8")).scripts.build);
-  if (packaged) run("npm", ["run", "-s", "build"]);
-  const library = packaged ? resolve("dist/index.js") : bundle("src/index.ts", "library.mjs");
-  return [process.execPath, bundle("bench/pigeonhole.ts", "pigeonhole.mjs"), library];
+  run("npm", ["run", "-s", "build"]);
+  return [process.execPath, bundle("bench/pigeonhole.ts", "pigeonhole.mjs"), resolve("dist/index.js")];
 }
 
 function installLucene(): string[] {
