@@ -13,6 +13,8 @@ await build({
     reader: "src/reader.ts",
     "pigeonhole-worker": "src/build/worker.ts",
     "pigeonhole-hadoop-worker": "src/hadoop/worker.ts",
+    "pigeonhole-server": "src/server/worker.ts",
+    "pigeonhole-server-thread": "src/server/thread.ts",
     cli: "src/cli/main.ts",
   },
   outdir,

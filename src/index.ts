@@ -1,4 +1,6 @@
 // The entry `pigeonhole-search`: the reader, and all that writes.
+import type { ServeOptions } from "./server/options.ts";
+import type { Server } from "./server/serve.ts";
 import type { SiteOptions, SiteReport } from "./site/site.ts";
 import type { PassagesOptions, PassagesResult } from "./sources/passages.ts";
 
@@ -34,4 +36,11 @@ export type { SiteOptions, SiteReport };
 /** Writes a folder for static hosting: the search page, and a merged copy of an index's live documents. */
 export async function site(options: SiteOptions): Promise<SiteReport> {
   return (await import("./site/site.ts")).site(options);
+}
+
+export type { ServeOptions, Server };
+
+/** Serves an index to OpenSearch clients and browsers, on every core, until it is closed. */
+export async function serve(options: ServeOptions): Promise<Server> {
+  return (await import("./server/serve.ts")).serve(options);
 }

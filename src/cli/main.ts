@@ -7,6 +7,7 @@ import { defineInspect } from "./inspect.ts";
 import { definePassages } from "./passages.ts";
 import { createProgram, run } from "./program.ts";
 import { defineSearch } from "./search.ts";
+import { defineServe } from "./serve.ts";
 import { defineSite } from "./site.ts";
 
 const program = createProgram();
@@ -15,6 +16,7 @@ defineSearch(program);
 defineInspect(program);
 defineChanges(program);
 definePassages(program);
+defineServe(program);
 defineSite(program);
 defineHadoop(program);
 void run(program, process.argv.slice(2));
