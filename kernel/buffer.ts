@@ -111,3 +111,9 @@ export function copy(target: usize, source: usize, bytes: usize): void {
   if (bytes > 512) memory.copy(target, source, bytes);
   else for (let i: usize = 0; i < bytes; i += 16) v128.store(target + i, v128.load(source + i));
 }
+
+export function duplicate(source: usize, bytes: usize): usize {
+  const address = allocate(bytes);
+  copy(address, source, bytes);
+  return address;
+}

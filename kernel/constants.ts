@@ -5,9 +5,6 @@ export const CHECKSUM_BYTES = 4;
 /** Ids are stored in blocks of a fixed count, so that a document's block is a shift away. */
 export const ID_BLOCK_SHIFT = 8;
 
-/** A block of stored documents ends with the document that takes it past this size. */
-export const STORE_BLOCK_BYTES = 16384;
-
 /** The one-byte term that stands between two values of a list. UTF-8 never holds it, so it sorts after every word. */
 export const VALUE_BREAK = 0xff;
 

@@ -1,5 +1,5 @@
 // Compiles each entry in kernel/modules to src/kernel/<name>.generated.ts: its WebAssembly and the types of its exports.
-// Usage: node scripts/kernel.mjs [--debug] [name...]    (--debug keeps function names, for profiles, and assertions)
+// Usage: node scripts/kernel.mjs [--debug] [name...]    (--debug keeps function names, for profiles)
 import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,7 +15,13 @@ for (const name of names) {
   const flags =
     "-O3 --enable simd --runtime minimal --use abort=kernel/memory/trap --disableWarning 112 --disableWarning 201 --bindings raw --outFile out.wasm";
   const { error, stderr } = await asc.main(
-    [`kernel/modules/${name}.ts`, "kernel/memory.ts", ...flags.split(" "), values.debug ? "--debug" : "--noAssert"],
+    [
+      `kernel/modules/${name}.ts`,
+      "kernel/memory.ts",
+      ...flags.split(" "),
+      "--noAssert",
+      ...(values.debug ? ["--debug"] : []),
+    ],
     { writeFile: (file, contents) => void output.set(file, contents) },
   );
   if (error) {

@@ -17,6 +17,8 @@ export const LIMITS = {
   queryValues: 1_000_000,
   /** A line that `pigeonhole search` reads from stdin. */
   requestLineBytes: 64 * 1024 * 1024,
+  /** The boosts over a clause, multiplied, are 0 or within this factor of 1. */
+  boost: 1e100,
   /** `offset` plus `top`. */
   window: 10_000_000,
   /** Buckets in the aggregations of one result. */

@@ -77,7 +77,10 @@ export function compress(out: Bytes, source: usize, length: usize): void {
   out.end = storeLiterals(to, literals, end - literals, 0);
 }
 
-/** The source has passed its checksum, so it is trusted. May write 32 bytes past the target's end. */
+/**
+ * Decodes at least `length` bytes. The target has room for the whole block and 32 bytes more.
+ * The source has passed its checksum, so it is trusted.
+ */
 export function decompress(at: usize, target: usize, length: usize): void {
   const end = target + length;
   let to = target;

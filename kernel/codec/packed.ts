@@ -31,6 +31,10 @@ for (let width: u32 = 0; width <= WIDEST_VECTOR; width++) {
   }
 }
 
+export function blocksOf(count: u32): u32 {
+  return (count + BLOCK - 1) / BLOCK;
+}
+
 export function pack(out: Bytes, values: Span<u32>, count: u32): void {
   for (let first: u32 = 0; first < count; first += BLOCK) packBlock(out, values.from(first), min(BLOCK, count - first));
 }
@@ -123,6 +127,14 @@ export function accumulate(values: Span<u32>, count: u32, start: u32, step: u32)
     v128.store(values.at(i), i32x4.add(sums, carry));
     carry = i32x4.add(carry, v128.shuffle<u32>(sums, sums, 3, 3, 3, 3));
   }
+}
+
+/** Unpacks sizes as where each starts, from 0, and where the last ends: `count + 1` values. */
+export function unpackStarts(at: usize, count: u32, starts: Span<u32>): usize {
+  const end = unpack(at, count, starts.from(1));
+  starts.set(0, 0);
+  accumulate(starts, count + 1, 0, 0);
+  return end;
 }
 
 /** Packs rising document numbers as the count of documents skipped before each. Overwrites them. */

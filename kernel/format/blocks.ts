@@ -1,87 +1,103 @@
 // The footer's table of a section that is cut into frames: the dictionary, the stored documents or the ids.
 //
-//   | rows u32 | Row x (rows + 1) | keys |
+//   | blocks varint | packed sizes | packed counts of items | packed lengths of keys | keys |
 //
-// The row after the last gives the section's size and its number of items.
-import { Bytes, create } from "../buffer";
+// Only a dictionary has keys. A reader turns the three sequences into running sums.
+import { Bytes, create, Span } from "../buffer";
+import { pack, unpackStarts } from "../codec/packed";
+import { inputAt, pushVarint } from "../codec/varint";
+import { allocate } from "../memory";
 
-@unmanaged
-export class Row {
-  /** Where the block starts in its section. */
-  offset: u32;
-  /** The number of its first term or document. */
-  first: u32;
-  /** Where its key starts among the keys. Only a dictionary has keys. */
-  key: u32;
-}
-
+/** A decoded table. Each array has an entry for the block after the last, and lies in the same allocation. */
 @unmanaged
 export class BlockTable {
-  rows: u32;
+  count: u32;
+  /** Where each block starts in its section, and the number of its first term or document. */
+  offsets: Span<u32>;
+  firsts: Span<u32>;
+  keyOffsets: Span<u32>;
+  keys: usize;
 
-  @inline row(index: u32): Row {
-    return changetype<Row>(changetype<usize>(this) + offsetof<BlockTable>() + index * offsetof<Row>());
+  @inline key(block: u32): usize {
+    return this.keys + this.keyOffsets.get(block);
   }
 
-  @inline key(index: u32): usize {
-    return changetype<usize>(this.row(this.rows + 1)) + this.row(index).key;
+  @inline keyLength(block: u32): usize {
+    return this.keyOffsets.get(block + 1) - this.keyOffsets.get(block);
   }
+}
 
-  @inline keyLength(index: u32): usize {
-    return this.row(index + 1).key - this.row(index).key;
-  }
+export function openBlockTable(start: usize, length: usize): BlockTable {
+  const input = inputAt(start);
+  const count = input.varint();
+  const table = changetype<BlockTable>(allocate(offsetof<BlockTable>() + 12 * (count + 1) + length));
+  table.count = count;
+  table.offsets = changetype<Span<u32>>(changetype<usize>(table) + offsetof<BlockTable>());
+  table.firsts = table.offsets.from(count + 1);
+  table.keyOffsets = table.firsts.from(count + 1);
+  table.keys = table.keyOffsets.at(count + 1);
+  const keys = unpackStarts(
+    unpackStarts(unpackStarts(input.at, count, table.offsets), count, table.firsts),
+    count,
+    table.keyOffsets,
+  );
+  memory.copy(table.keys, keys, start + length - keys);
+  return table;
 }
 
 @unmanaged
 export class BlockTableWriter {
-  rows: Bytes;
+  sizes: Bytes;
+  counts: Bytes;
+  keyLengths: Bytes;
   keys: Bytes;
 
-  add(offset: usize, first: u32, key: usize, keyLength: usize): void {
-    const row = changetype<Row>(this.rows.reserve(offsetof<Row>()));
-    row.offset = u32(offset);
-    row.first = first;
-    row.key = u32(this.keys.length);
-    this.rows.length += offsetof<Row>();
+  add(size: usize, items: u32, key: usize, keyLength: usize): void {
+    this.sizes.push<u32>(u32(size));
+    this.counts.push<u32>(items);
+    this.keyLengths.push<u32>(u32(keyLength));
     this.keys.append(key, keyLength);
   }
 
   /** Appends the table to `out`, and starts afresh. */
-  finish(out: Bytes, sectionBytes: usize, items: u32): void {
-    out.push<u32>(u32(this.rows.length / offsetof<Row>()));
-    this.add(sectionBytes, items, 0, 0);
-    out.append(this.rows.start, this.rows.length);
+  finish(out: Bytes): void {
+    const count = u32(this.sizes.length >> 2);
+    pushVarint(out, count);
+    pack(out, this.sizes.as<u32>(), count);
+    pack(out, this.counts.as<u32>(), count);
+    pack(out, this.keyLengths.as<u32>(), count);
     out.append(this.keys.start, this.keys.length);
-    this.rows.clear();
-    this.keys.clear();
+    this.sizes.length = this.counts.length = this.keyLengths.length = this.keys.length = 0;
   }
 }
 
 export function blockTableWriter(): BlockTableWriter {
   const writer = create<BlockTableWriter>();
-  writer.rows = create<Bytes>();
+  writer.sizes = create<Bytes>();
+  writer.counts = create<Bytes>();
+  writer.keyLengths = create<Bytes>();
   writer.keys = create<Bytes>();
   return writer;
 }
 
 export function blockCount(table: BlockTable): u32 {
-  return table.rows;
+  return table.count;
 }
 
 export function blockOffset(table: BlockTable, block: u32): u32 {
-  return table.row(block).offset;
+  return table.offsets.get(block);
 }
 
 export function blockFirst(table: BlockTable, block: u32): u32 {
-  return table.row(block).first;
+  return table.firsts.get(block);
 }
 
 /** The block that holds a term's ordinal, or a document. */
 export function blockHolding(table: BlockTable, item: u32): u32 {
   let block: u32 = 0;
-  for (let left = table.rows; left > 1; left -= left >> 1) {
+  for (let left = table.count; left > 1; left -= left >> 1) {
     const middle = block + (left >> 1);
-    block = select(middle, block, table.row(middle).first <= item);
+    block = select(middle, block, table.firsts.get(middle) <= item);
   }
   return block;
 }

@@ -38,9 +38,10 @@ export class DictionaryWriter {
   lists: Bytes;
   table: BlockTableWriter;
   hasPositions: bool;
-  terms: u32;
   termsInBlock: u32;
   blockStart: usize;
+  key: usize;
+  keyLength: usize;
   previous: usize;
   previousLength: usize;
 
@@ -51,7 +52,8 @@ export class DictionaryWriter {
     if (this.termsInBlock === 0) {
       this.blockStart = blocks.length;
       // The key is the shortest prefix that still sorts after the block before.
-      this.table.add(blocks.length, this.terms, term, min(shared + 1, length));
+      this.key = term;
+      this.keyLength = min(shared + 1, length);
       pushVarint(blocks, this.lists.length);
       shared = 0;
     }
@@ -68,7 +70,6 @@ export class DictionaryWriter {
     }
     this.previous = term;
     this.previousLength = length;
-    this.terms++;
     if (++this.termsInBlock === BLOCK_TERMS || blocks.length - this.blockStart >= BLOCK_BYTES) this.endBlock();
   }
 
@@ -78,14 +79,16 @@ export class DictionaryWriter {
   }
 
   private endBlock(): void {
-    if (this.termsInBlock > 0) endFrame(this.blocks, this.blockStart);
+    if (this.termsInBlock === 0) return;
+    endFrame(this.blocks, this.blockStart);
+    this.table.add(this.blocks.length - this.blockStart, this.termsInBlock, this.key, this.keyLength);
     this.termsInBlock = 0;
   }
 
   finish(table: Bytes): void {
     this.endBlock();
-    this.table.finish(table, this.blocks.length, this.terms);
-    this.terms = this.previousLength = 0;
+    this.table.finish(table);
+    this.previousLength = 0;
   }
 }
 
@@ -100,7 +103,7 @@ export function dictionaryWriter(blocks: Bytes, lists: Bytes): DictionaryWriter 
 /** The only block that can hold a term. The table has at least one. */
 export function blockOfTerm(table: BlockTable, term: usize, length: usize): u32 {
   let block: u32 = 0;
-  for (let left = table.rows; left > 1; left -= left >> 1) {
+  for (let left = table.count; left > 1; left -= left >> 1) {
     const middle = block + (left >> 1);
     block = select(middle, block, compareTerms(table.key(middle), table.keyLength(middle), term, length) <= 0);
   }
@@ -129,8 +132,8 @@ export class Cursor extends Input {
   open(table: BlockTable, block: u32, frame: usize, hasPositions: bool): void {
     this.at = frame;
     this.hasPositions = hasPositions;
-    this.ordinal = table.row(block).first - 1;
-    this.end = table.row(block + 1).first;
+    this.ordinal = table.firsts.get(block) - 1;
+    this.end = table.firsts.get(block + 1);
     this.nextOffset = this.varint();
   }
 

@@ -1,12 +1,11 @@
 // Compressed blocks of byte strings: the ids (one string a document) and the store (two: its id and its JSON).
 //
 //   frame: | count varint | packed lengths | the strings, end to end, as LZ4 |
-import { Bytes, create, Span } from "../buffer";
+import { Bytes, create, duplicate, Span } from "../buffer";
 import { endFrame } from "../codec/checksum";
 import { compress, decompress } from "../codec/lz4";
 import { accumulate, pack, unpack } from "../codec/packed";
 import { inputAt, pushVarint } from "../codec/varint";
-import { allocate } from "../memory";
 import { BlockTableWriter, blockTableWriter } from "./blocks";
 
 @unmanaged
@@ -16,8 +15,7 @@ export class StringsWriter {
   text: Bytes;
   lengths: Bytes;
   table: BlockTableWriter;
-  /** The size of all frames so far, and the documents in them. */
-  written: usize;
+  /** The documents in all frames so far. */
   documents: u32;
 
   add(start: usize, length: usize): void {
@@ -45,17 +43,16 @@ export class StringsWriter {
   }
 
   private noteBlock(length: usize, documents: u32): void {
-    this.table.add(this.written, this.documents, 0, 0);
-    this.written += length;
+    this.table.add(length, documents - this.documents, 0, 0);
     this.documents = documents;
   }
 
   /** Appends the block table to `table`, and starts afresh. The last frames stay to be taken. */
   finish(table: Bytes, documents: u32): void {
     this.endBlock(documents);
-    this.table.finish(table, this.written, documents);
+    this.table.finish(table);
     this.text.clear();
-    this.written = this.documents = 0;
+    this.documents = 0;
   }
 }
 
@@ -72,23 +69,46 @@ export function stringCount(frame: usize): u32 {
   return inputAt(frame).varint();
 }
 
-const ends = create<Bytes>();
+const decoded = create<Bytes>();
 
 /**
- * Decodes a frame into a new allocation, where string `i` lies between offsets `i` and `i + 1`, counted from its start.
+ * Decodes the first `count` strings of a frame, into memory that the next call reuses. String `i` lies between the
+ * offsets `i` and `i + 1`, counted from the start.
  *
- *   | offset u32 x (count + 1) | text |
+ *   | offset u32 x (strings + 1) | text |
  */
-export function openStrings(frame: usize): usize {
+export function peekStrings(frame: usize, count: u32): usize {
   const input = inputAt(frame);
-  const count = input.varint();
-  const offsetBytes = 4 * (count + 1);
-  const offsets = changetype<Span<u32>>(ends.reserve(offsetBytes));
-  const compressed = unpack(input.at, count, offsets.from(1));
+  const strings = input.varint();
+  const offsetBytes = 4 * (strings + 1);
+  const offsets = changetype<Span<u32>>(decoded.reserve(offsetBytes));
+  const compressed = unpack(input.at, strings, offsets.from(1));
   offsets.set(0, offsetBytes);
-  accumulate(offsets, count + 1, 0, 0);
-  const block = allocate(offsets.get(count));
-  memory.copy(block, offsets.address, offsetBytes);
-  decompress(compressed, block + offsetBytes, offsets.get(count) - offsetBytes);
-  return block;
+  accumulate(offsets, strings + 1, 0, 0);
+  const wanted = offsets.get(min(count, strings)) - offsetBytes;
+  decompress(compressed, decoded.reserve(offsets.get(strings)) + offsetBytes, wanted);
+  return decoded.start;
+}
+
+export function stringsBytes(strings: Span<u32>): usize {
+  return strings.get(strings.get(0) / 4 - 1);
+}
+
+/** Decodes a whole frame into a new allocation. */
+export function openStrings(frame: usize): usize {
+  const strings = peekStrings(frame, u32.MAX_VALUE);
+  return duplicate(strings, stringsBytes(changetype<Span<u32>>(strings)));
+}
+
+const gathered = create<Bytes>();
+
+/** Copies a string after the first `length` bytes of those gathered so far, and returns the new length. */
+export function gatherString(strings: Span<u32>, index: u32, length: usize): usize {
+  gathered.length = length;
+  gathered.append(strings.address + strings.get(index), strings.get(index + 1) - strings.get(index));
+  return gathered.length;
+}
+
+export function gatheredText(): usize {
+  return gathered.start;
 }

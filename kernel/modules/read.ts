@@ -1,8 +1,8 @@
 // The reader's module: decodes the parts of splits, and searches them. src/split and src/search drive it.
-import { Bytes, Span } from "../buffer";
+import { Bytes, create, Span } from "../buffer";
 import { BlockTable } from "../format/blocks";
 import { Column } from "../format/column";
-import { Cursor } from "../format/dictionary";
+import { blockOfTerm, Cursor } from "../format/dictionary";
 import { sequenceIn } from "../format/sequence";
 import { Lengths } from "../search/impacts";
 import { ABSENT, List } from "../search/list";
@@ -11,12 +11,13 @@ import { Node } from "../search/node";
 import { phraseFrequency } from "../search/phrase";
 import { Positions } from "../search/positions";
 
+export { duplicate } from "../buffer";
 export { checksum, isIntact } from "../codec/checksum";
-export { blockCount, blockFirst, blockHolding, blockOffset } from "../format/blocks";
+export { blockCount, blockFirst, blockHolding, blockOffset, openBlockTable } from "../format/blocks";
 export { openColumn } from "../format/column";
-export { blockOfTerm, createCursor, destroyCursor } from "../format/dictionary";
+export { createCursor, destroyCursor } from "../format/dictionary";
 export { openSequence } from "../format/sequence";
-export { openStrings, stringCount } from "../format/strings";
+export { gatheredText, gatherString, openStrings, peekStrings, stringCount, stringsBytes } from "../format/strings";
 export { setTimed } from "../search/arena";
 export { addColumnRange, addDocument, addInlineTerms, addPostings, finishUnion, startUnion } from "../search/expand";
 export { nextNearBlock, nextNearEntry, startFuzzy } from "../search/fuzzy";
@@ -24,7 +25,7 @@ export { openLengths } from "../search/impacts";
 export * from "../search/inspect";
 export { decodedDocs, decodedRepeats, decodePostings, openList } from "../search/list";
 export { closeGroup, match } from "../search/match";
-export { addClause, enterSplit, groupNode, phraseNode, setNode, wordNode } from "../search/node";
+export { addClause, countNode, enterSplit, groupNode, phraseNode, setNode, wordNode } from "../search/node";
 export { openPositions } from "../search/positions";
 export { run } from "../search/run";
 export { score } from "../search/score";
@@ -42,8 +43,17 @@ export function skipToEntry(cursor: Cursor, ordinal: u32): void {
   while (cursor.next() && cursor.ordinal < ordinal);
 }
 
-export function seekEntry(cursor: Cursor, term: usize, length: usize): bool {
-  return cursor.seek(term, length);
+const sought = create<Bytes>();
+
+/** Notes the term for `seekEntry`, and returns the block to open the cursor on first. */
+export function aimAt(table: BlockTable, term: usize, length: usize): u32 {
+  sought.length = 0;
+  sought.append(term, length);
+  return blockOfTerm(table, term, length);
+}
+
+export function seekEntry(cursor: Cursor): bool {
+  return cursor.seek(sought.start, sought.length);
 }
 
 export function entryOrdinal(cursor: Cursor): u32 {

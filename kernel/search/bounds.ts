@@ -16,6 +16,8 @@ export class Bound {
   /** The most that it adds to any document. */
   most: f32;
   isRequired: bool;
+  /** Whether a document in the list may well gain nothing, as one word of a phrase does. */
+  isLoose: bool;
 }
 
 const bounds = create<Bytes>();
@@ -62,7 +64,7 @@ function comesBefore(a: Bound, b: Bound): bool {
   return a.list.isDense !== b.list.isDense ? b.list.isDense : a.most > b.most;
 }
 
-function insert(list: List, isRequired: bool, scale: f64, constant: f64): void {
+function insert(list: List, isRequired: bool, scale: f64, constant: f64): Bound {
   const added = borrowStruct<Bound>();
   added.list = list;
   added.isRequired = isRequired;
@@ -73,15 +75,16 @@ function insert(list: List, isRequired: bool, scale: f64, constant: f64): void {
   let place = boundCount;
   while (place > 0 && comesBefore(added, bound(place - 1))) place--;
   moveBound(boundCount++, place);
+  return added;
 }
 
 function add(list: List, isRequired: bool, constant: f64): void {
   insert(list, isRequired, 0, constant);
 }
 
-function addWeighed(list: List, isRequired: bool, weight: f64, lengths: Lengths): void {
+function addWeighed(list: List, isRequired: bool, weight: f64, lengths: Lengths): Bound {
   weigh(list, lengths);
-  insert(list, isRequired, weight / FULL_IMPACT, 0);
+  return insert(list, isRequired, weight / FULL_IMPACT, 0);
 }
 
 /** `isNarrow`: there is no need to make a required list of the group's optional clauses. */
@@ -90,7 +93,7 @@ function flatten(node: Node, isRequired: bool, isNarrow: bool): void {
   else if (node.kind === Kind.PHRASE) {
     // An exact phrase occurs no more often than its rarest word.
     const lead = rarest(node.must);
-    if (node.weight > 0 && node.slop === 0) addWeighed(lead.list, isRequired, node.weight, node.lengths);
+    if (node.weight > 0 && node.slop === 0) addWeighed(lead.list, isRequired, node.weight, node.lengths).isLoose = true;
     else add(lead.list, isRequired, node.weight);
     for (let word = node.must; word && isRequired; word = word.next) if (word !== lead) add(word.list, true, 0);
   } else if (node.kind !== Kind.GROUP) add(node.list, isRequired, node.weight);

@@ -104,7 +104,7 @@ function follow(text: usize, length: usize, shared: usize): void {
 /** The first block from this one on that may hold a near term, or the number of blocks. */
 export function nextNearBlock(table: BlockTable, block: u32): u32 {
   let known: usize = 0;
-  for (; block + 1 < table.rows; block++) {
+  for (; block + 1 < table.count; block++) {
     // Every term of a block starts with what its key shares with the next.
     const common = sharedPrefix(
       table.key(block),

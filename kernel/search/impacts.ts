@@ -1,14 +1,15 @@
 // BM25 is a weight, which depends on the query, times a saturation below 1, which depends on the posting.
 // A posting's impact is its saturation in 255ths, rounded up. Impacts only prune; scores are always exact.
-import { Span } from "../buffer";
+import { Span, span } from "../buffer";
 import { B, K1 } from "../constants";
 import { leastLengthOf, lengthOf } from "../format/lengths";
 import { allocate } from "../memory";
-import { wordsFor } from "./bitmap";
+import { borrowSpan } from "./arena";
+import { listWord, wordsFor } from "./bitmap";
 import { List } from "./list";
 
 export const FULL_IMPACT: f64 = 255;
-/** Impacts of frequencies up to this come from a table. */
+/** Impacts of frequencies up to this, a power of two, come from a table. */
 const TABLED: u32 = 8;
 
 /**
@@ -48,12 +49,6 @@ export class Lengths {
     this.average = average;
     for (let i: u32 = 0; i < TABLED << 8; i++) this.table.set(i, this.impact((i >> 8) + 1, i & 0xff));
   }
-
-  @inline impactOf(list: List, index: u32, doc: u32): u8 {
-    const frequency = list.frequency(index);
-    const code = u32(this.codes.get(doc));
-    return frequency <= TABLED ? this.table.get(((frequency - 1) << 8) | code) : this.impact(frequency, code);
-  }
 }
 
 export function openLengths(frame: usize, bytes: usize, documents: u32): Lengths {
@@ -69,28 +64,86 @@ export function weigh(list: List, lengths: Lengths): void {
   if (list.weighedFor === lengths.average) return;
   list.weighedFor = lengths.average;
   list.ceiling = 0;
-  const impacts = list.impacts;
-  let best: u32 = 0;
-  if (list.isDense) {
-    for (let word: u32 = 0, i: u32 = 0, words = wordsFor(lengths.documents); word < words; word++) {
-      let bestInWord: u32 = 0;
-      for (let bits = list.bits.get(word); bits !== 0; bits &= bits - 1, i++) {
-        const impact = lengths.impactOf(list, i, (word << 6) + u32(ctz(bits)));
-        impacts.set(i, impact);
-        bestInWord = max<u32>(bestInWord, impact);
+  if (!list.isDense) weighPostings(list, lengths, list.docs, 0, list.count);
+  else {
+    const words = wordsFor(lengths.documents);
+    for (let first: u32 = 0, weighed: u32 = 0; first < words; first += CHUNK_WORDS) {
+      let count: u32 = 0;
+      for (let word = first; word < min(words, first + CHUNK_WORDS); word++) {
+        const bits = list.bits.get(word);
+        count = inline.always(listWord(bits, word, chunk, count));
       }
-      list.wordMaxima.set(word, u8(bestInWord));
-      best = max(best, bestInWord);
+      weighPostings(list, lengths, chunk, weighed, count);
+      weighed += count;
     }
-  } else {
-    const docs = list.docs;
-    for (let i: u32 = 0, count = list.count; i < count; i++) {
-      const impact = lengths.impactOf(list, i, docs.get(i));
-      impacts.set(i, impact);
-      best = max<u32>(best, impact);
+    for (let word: u32 = 0; word < words; word++) {
+      const impacts = list.impacts.from(list.ranks.get(word));
+      const count = u32(popcnt(list.bits.get(word)));
+      list.wordMaxima.set(word, inline.always(greatest(impacts, count)));
     }
   }
-  list.maxImpact = u8(best);
+  list.maxImpact = list.isDense
+    ? greatest(list.wordMaxima, wordsFor(lengths.documents))
+    : greatest(list.impacts, list.count);
+}
+
+const CHUNK_WORDS: u32 = 32;
+const chunk = span<u32>(64 * CHUNK_WORDS);
+
+/** Works out the impacts of `count` postings from `first` on, whose documents are `docs`. */
+function weighPostings(list: List, lengths: Lengths, docs: Span<u32>, first: u32, count: u32): void {
+  const impacts = list.impacts.from(first);
+  const codes = lengths.codes;
+  const table = lengths.table;
+  const repeats = changetype<Span<u8>>(list.repeats + first);
+  if (!list.isWide) {
+    // Without a branch, or a call, so that the loads of many lengths are under way at once.
+    for (let i: u32 = 0; i < count; i++) {
+      impacts.set(i, table.get(((u32(repeats.get(i)) & (TABLED - 1)) << 8) | codes.get(docs.get(i))));
+    }
+  }
+  for (let group: u32 = 0; group < count; group += 16) {
+    let left = list.isWide ? 0xffff : i8x16.bitmask(i8x16.ge_u(v128.load(repeats.at(group)), i8x16.splat(i8(TABLED))));
+    for (; left !== 0; left &= left - 1) {
+      const i = group + ctz(left);
+      if (i < count) impacts.set(i, lengths.impact(list.frequency(first + i), codes.get(docs.get(i))));
+    }
+  }
+}
+
+function greatest(values: Span<u8>, count: u32): u8 {
+  let lanes = i8x16.splat(0);
+  let i: u32 = 0;
+  for (; i + 16 < count; i += 16) lanes = i8x16.max_u(lanes, v128.load(values.at(i)));
+  const inside = i8x16.gt_s(i8x16.splat(i8(count - i)), i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+  lanes = i8x16.max_u(lanes, v128.and(v128.load(values.at(i)), inside));
+  lanes = i8x16.max_u(lanes, v128.shuffle<u64>(lanes, lanes, 1, 0));
+  lanes = i8x16.max_u(lanes, i64x2.shr_u(lanes, 32));
+  lanes = i8x16.max_u(lanes, i64x2.shr_u(lanes, 16));
+  return i8x16.extract_lane_u(i8x16.max_u(lanes, i64x2.shr_u(lanes, 8)), 0);
+}
+
+/** An impact that at least `rank` postings of a weighed list reach, and not far below the best such; or 0. */
+export function impactAtRank(list: List, words: u32, rank: u32): u32 {
+  const values = list.isDense ? list.wordMaxima : list.impacts;
+  const vectors = (list.isDense ? words : list.count) >> 4;
+  // The best of each of several times as many groups as are wanted: few groups hold two of the best.
+  const groups = min(vectors, (rank >> 1) + 1);
+  if (groups << 4 < rank) return 0;
+  const maxima = borrowSpan<v128>(groups);
+  for (let group: u32 = 0; group < groups; group++) {
+    let lanes = i8x16.splat(0);
+    for (let i = group; i < vectors; i += groups) lanes = i8x16.max_u(lanes, v128.load(values.at(i << 4)));
+    maxima.set(group, lanes);
+  }
+  let impact: u32 = 0;
+  for (let bit: u32 = 128; bit > 0; bit >>= 1) {
+    const least = i8x16.splat(i8(impact | bit));
+    let reached: u32 = 0;
+    for (let i: u32 = 0; i < groups; i++) reached += popcnt(i8x16.bitmask(i8x16.ge_u(maxima.get(i), least)));
+    impact |= select(bit, 0, reached >= rank);
+  }
+  return impact;
 }
 
 /** A bound on the list's saturations that is exact where it can be, so that a run of ties for first place can end. */

@@ -151,19 +151,26 @@ export function dropDeleted(values: Span<u32>, docs: Span<u32>, count: u32, dele
   return kept;
 }
 
-/** Decodes postings into one new allocation. `deleted` is address 0 if no document is. */
-export function openList(at: usize, stored: u32, hasFrequencies: bool, documents: u32, deleted: Span<u64>): List {
+/** Decodes postings into one new allocation, or unless `lasting` into the arena. `deleted` is address 0 if none is. */
+export function openList(
+  at: usize,
+  stored: u32,
+  hasFrequencies: bool,
+  documents: u32,
+  deleted: Span<u64>,
+  lasting: bool,
+): List {
   decodePostings(at, stored, hasFrequencies);
   const docs = decodedDocs();
   const repeats = decodedRepeats();
   if (hasFrequencies) dropDeleted(repeats, docs, stored, deleted);
   const count = dropDeleted(docs, docs, stored, deleted);
-  if (!hasFrequencies) return makeList(docs, count, documents, 0, true);
+  if (!hasFrequencies) return makeList(docs, count, documents, 0, lasting);
   zero(repeats.at(count), 64);
   let any = i32x4.splat(0);
   for (let i: u32 = 0; i < count; i += 4) any = v128.or(any, v128.load(repeats.at(i)));
   const isWide = v128.any_true(i32x4.shr_u(any, 8));
-  const list = makeList(docs, count, documents, isWide ? 4 : 1, true);
+  const list = makeList(docs, count, documents, isWide ? 4 : 1, lasting);
   if (isWide) copy(list.repeats, repeats.address, 4 * count);
   else {
     for (let i: u32 = 0; i < count; i += 16) {

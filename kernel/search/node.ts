@@ -99,6 +99,13 @@ export function setNode(list: List, weight: f64): Node {
   return node;
 }
 
+/** A set of which only the size is known. */
+export function countNode(count: u32): Node {
+  const node = borrowStruct<Node>();
+  node.estimate = count;
+  return node;
+}
+
 /** `lengths` are address 0 in a word that does not score. */
 export function wordNode(list: List, weight: f64, lengths: Lengths, positions: Positions): Node {
   const node = setNode(list, weight);

@@ -2,13 +2,14 @@
 //
 //   | Positions | masks u64 x postings | starts u32 x postings | block offsets u32 | packed positions |
 import { Span } from "../buffer";
-import { accumulate, BLOCK, blockBytes, valueInBlock } from "../codec/packed";
+import { accumulate, BLOCK, blockBytes, blocksOf, valueInBlock } from "../codec/packed";
 import { allocate } from "../memory";
+import { borrow } from "./arena";
 import { decodedDocs, decodedRepeats, decodePostings, dropDeleted, List } from "./list";
 
 @unmanaged
 export class Positions {
-  /** For each posting, a bit for each of its positions modulo 64. Filled in once the list has proved worth it. */
+  /** For each posting, a bit for each of its positions modulo 64. Filled in once the list has proved worth it, if it lasts. */
   masks: Span<u64>;
   hasMasks: bool;
   /** Postings that phrases have looked at. */
@@ -36,7 +37,7 @@ export class Positions {
 
   /** Notes that a phrase is about to look at so many postings. Masks cost about as much as looking at a third. */
   visit(list: List, postings: u32): void {
-    if (this.hasMasks) return;
+    if (this.hasMasks || this.masks.address === 0) return;
     this.visits += postings;
     if (this.visits < list.count / 3) return;
     for (let index: u32 = 0; index < list.count; index++) {
@@ -58,20 +59,22 @@ export function openPositions(
   packed: usize,
   length: usize,
   deleted: Span<u64>,
+  lasting: bool,
 ): Positions {
   decodePostings(postings, stored, true);
   const ends = decodedRepeats();
   accumulate(ends, stored, 0, 1);
   const total = ends.get(stored - 1);
-  const blockCount = (total + BLOCK - 1) / BLOCK;
+  const blockCount = blocksOf(total);
   const masksAt = (offsetof<Positions>() + 7) & ~7;
-  const bytes = masksAt + 12 * stored + 4 * blockCount + length;
-  const address = allocate(bytes);
+  const maskCount = lasting ? stored : 0;
+  const bytes = masksAt + 8 * maskCount + 4 * (stored + blockCount) + length;
+  const address = lasting ? allocate(bytes) : borrow(bytes);
   const positions = changetype<Positions>(address);
-  positions.masks = changetype<Span<u64>>(address + masksAt);
+  positions.masks = changetype<Span<u64>>(lasting ? address + masksAt : 0);
   positions.hasMasks = false;
   positions.visits = 0;
-  positions.starts = changetype<Span<u32>>(positions.masks.at(stored));
+  positions.starts = changetype<Span<u32>>(address + masksAt + 8 * maskCount);
   positions.blocks = changetype<Span<usize>>(positions.starts.at(stored));
   positions.bytes = bytes;
   positions.starts.set(0, 0);

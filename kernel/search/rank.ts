@@ -4,6 +4,7 @@ import { Span, span } from "../buffer";
 import { borrowSpan, mindTheTime } from "./arena";
 import { listWord } from "./bitmap";
 import { Bound, base, bound, boundCount, findBounds, moveBound, unit } from "./bounds";
+import { impactAtRank } from "./impacts";
 import { ABSENT, List } from "./list";
 import { Kind, Node, scope } from "./node";
 import { ceiling, score } from "./score";
@@ -24,19 +25,53 @@ let batch: u32 = 0;
 let scored: u32 = 0;
 let rootCeiling: f64 = 0;
 
+/** A pass offers only scores from `lowest` up to `beyond`. */
+let lowest: f64 = 0;
+let beyond: f64 = 0;
+
 /** What the lists must add up to for a document to be worth scoring. */
 function needed(): f32 {
-  return f32(threshold / unit) - base;
+  return f32((threshold > lowest ? threshold : lowest) / unit) - base;
 }
 
 /** Offers the split's best matches to the heap. `within`, if given, holds all its matches. */
 export function rank(node: Node, within: List | null): void {
   root = node;
-  batch = min(LARGEST_BATCH, max(FIRST_BATCH, topSize()));
   scored = 0;
   rootCeiling = -1;
   findBounds(node, within);
   if (boundCount === 0) return;
+  lowest = guessThreshold();
+  beyond = Infinity;
+  if (lowest > 0 && lowest > threshold) {
+    pass();
+    if (threshold >= lowest) return;
+    beyond = lowest;
+    findBounds(node, within);
+  }
+  lowest = -Infinity;
+  pass();
+}
+
+/**
+ * A score that enough documents probably reach by one list alone. Starting from it saves scoring the many that would
+ * enter the heap only to leave it again. A wrong guess costs a second pass, never a hit.
+ */
+function guessThreshold(): f64 {
+  if (boundCount > 1 && bound(1).isRequired) return 0;
+  const wanted = root.not ? 3 * topSize() : topSize();
+  let guess = f32(threshold > 0 ? threshold / unit : 0);
+  const candidates: u32 = bound(0).isRequired ? 1 : boundCount;
+  for (let i: u32 = 0; i < candidates; i++) {
+    const candidate = bound(i);
+    if (candidate.scale === 0 || candidate.most <= guess || candidate.isLoose) continue;
+    guess = max(guess, candidate.scale * (f32(impactAtRank(candidate.list, scope.words, wanted)) - 1.01));
+  }
+  return f64(guess) * unit * (1 - f32.EPSILON);
+}
+
+function pass(): void {
+  batch = min(LARGEST_BATCH, max(FIRST_BATCH, topSize()));
   led = 0;
   for (let i: u32 = 0; i < boundCount; i++) {
     const leader = bound(i);
@@ -124,7 +159,7 @@ function finishBatch(count: u32, rest: f32, done: u32): void {
     if (earlier < done) continue;
     const exact = score(root, doc);
     scored++;
-    if (exact < 0 || exact < threshold) continue;
+    if (exact < 0 || exact < threshold || exact < lowest || exact >= beyond) continue;
     offer(exact, doc);
     target = needed();
   }

@@ -11,8 +11,10 @@ class Hit {
   split: f64;
   doc: f64;
 
+  /** Neither number is negative, so they order as their bits do, and integers compare without a branch. */
   @inline isWorse(score: f64, sequence: f64): bool {
-    return bool(u32(this.score < score) | (u32(this.score === score) & u32(this.sequence > sequence)));
+    const isLater = i64(reinterpret<i64>(this.sequence) > reinterpret<i64>(sequence));
+    return reinterpret<i64>(this.score) < reinterpret<i64>(score) + isLater;
   }
 }
 

@@ -1,7 +1,7 @@
 // Adds records to drafts: finds each one's id and shard, and hands its values to its fields.
 import { fold } from "../analysis/fold";
 import { Bytes, create, Span, zeroedSpan } from "../buffer";
-import { ID_BLOCK_SHIFT, Problem, STORE_BLOCK_BYTES, Whole } from "../constants";
+import { ID_BLOCK_SHIFT, Problem, Whole } from "../constants";
 import { noteSequence, sequenceIn } from "../format/sequence";
 import { createDraft, Draft } from "./draft";
 import { isGarbled, limitDepth, NEWLINE, parseRecord, paths, refuse, skipSpace, Value, values } from "./json";
@@ -28,6 +28,7 @@ const fields = create<Bytes>();
 const idFields = create<Bytes>();
 let drafts = changetype<Span<Draft>>(0);
 let shards: u32 = 1;
+let storeBlock: usize = 0;
 let largestRecord: usize = 0;
 let longestShortString: usize = 0;
 
@@ -40,8 +41,15 @@ export let line: u32 = 0;
 export let lineStart: usize = 0;
 export let earlierSequence: f64 = 0;
 
-export function configure(shardCount: u32, recordBytes: usize, depth: u32, shortStringBytes: usize): void {
+export function configure(
+  shardCount: u32,
+  blockBytes: usize,
+  recordBytes: usize,
+  depth: u32,
+  shortStringBytes: usize,
+): void {
   shards = shardCount;
+  storeBlock = blockBytes;
   drafts = zeroedSpan<Draft>(shards);
   largestRecord = recordBytes;
   longestShortString = shortStringBytes;
@@ -143,7 +151,7 @@ function index(draft: Draft, idStart: usize, idLength: usize, sequence: f64): vo
 function storeDocument(draft: Draft, idStart: usize, idLength: usize, json: usize, length: usize): void {
   draft.store.add(idStart, idLength);
   draft.store.add(json, length);
-  if (draft.store.text.length >= usize(STORE_BLOCK_BYTES)) draft.store.endBlock(draft.documents);
+  if (draft.store.text.length >= storeBlock) draft.store.endBlock(draft.documents);
 }
 
 function indexValue(draft: Draft, doc: u32, value: Value): void {

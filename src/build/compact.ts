@@ -39,7 +39,7 @@ export class Compactor {
       const made =
         this.#done.get(key) ??
         (await withSnapshot(workspace.reader, { schema, splits: chosen }, (snapshot) =>
-          mergeSplits(snapshot, workspace.storage, this.#memoryBytes, shard, workspace.signal),
+          mergeSplits(snapshot, workspace.storage, this.#memoryBytes, { shard, signal: workspace.signal }),
         ));
       this.#done.set(key, made);
       workspace.own(made.map(({ entry }) => entry.name));

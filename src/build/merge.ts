@@ -1,6 +1,5 @@
 // Merges splits by indexing their live documents again, in input order. Blocks of the store that stay whole are copied.
 import { setImmediate } from "node:timers/promises";
-import { STORE_BLOCK_BYTES } from "../../kernel/constants.ts";
 import type { Snapshot } from "../search/snapshot.ts";
 import { stringStart } from "../split/documents.ts";
 import type { Split } from "../split/split.ts";
@@ -17,11 +16,10 @@ export async function mergeSplits(
   snapshot: Snapshot,
   storage: WritableStorage,
   memoryBytes: number,
-  shard = 0,
-  signal?: AbortSignal,
+  { shard = 0, blockBytes, signal }: { shard?: number; blockBytes?: number; signal?: AbortSignal } = {},
 ): Promise<CheckedSplit[]> {
   const { schema } = snapshot;
-  const writer = new SplitWriter(storage, { schema, shards: shard + 1, own: [shard] });
+  const writer = new SplitWriter(storage, { schema, shards: shard + 1, own: [shard], blockBytes });
   const all = snapshot.splits.map((split) => new Feed(split, writer));
   try {
     await Promise.all(all.map((feed) => feed.start()));
@@ -105,8 +103,9 @@ class Feed {
     if (!this.#block) return;
     const { number, first, end, frame, strings, bytes } = this.#block;
     const split = this.#split;
-    const { kernel, draft } = this.#writer;
-    let isWhole = this.#doc === first && bytes >= STORE_BLOCK_BYTES && this.#sequenceOf(end - 1) < limit;
+    const { kernel, draft, blockBytes } = this.#writer;
+    const isUsualSize = bytes >= blockBytes && (bytes < 2 * blockBytes || end - first === 1);
+    let isWhole = this.#doc === first && isUsualSize && this.#sequenceOf(end - 1) < limit;
     for (let doc = first; isWhole && doc < end; doc++) isWhole = !split.isDeleted(doc);
     if (isWhole) kernel.call.endStoreBlock(draft);
     const startOf = (string: number): number =>

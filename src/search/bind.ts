@@ -1,4 +1,6 @@
 import { K1, Role } from "../../kernel/constants.ts";
+import { PigeonholeError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
 import type { Bool, Fuzzy, Phrase, Query, Word } from "../query/tree.ts";
 import type { Reader } from "../split/reader.ts";
 import type { Split } from "../split/split.ts";
@@ -7,7 +9,7 @@ import type { Fetcher } from "../storage/fetcher.ts";
 import { expandFuzzy } from "./fuzzy.ts";
 import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { idfOf, Statistics } from "./statistics.ts";
+import { frequencyIn, idfOf, Statistics } from "./statistics.ts";
 
 /** Stands for a clause that matches nothing in the split. */
 export const NO_NODE = 0;
@@ -39,6 +41,7 @@ export class Binder {
     const { base, first } = split.entry.sequence;
     const runs = ordered && this.snapshot.isInterleaved ? split.runs(this.fetcher) : 0;
     this.split = split;
+    split.reader.visit++;
     this.call.enterSplit(number, split.documents, split.deleted, runs === 0 ? base + first : base, runs);
   }
 
@@ -61,7 +64,7 @@ export class Binder {
       case "none":
         return NO_NODE;
       case "boost":
-        return this.bind(query.query, boost * query.boost);
+        return this.bind(query.query, boosted(boost, query.boost));
       case "best": {
         const group = this.call.groupNode(0, 1, query.tieBreaker);
         return this.#addAny(group, Role.SHOULD, query.queries, boost) > 0 ? this.call.closeGroup(group) : NO_NODE;
@@ -77,6 +80,15 @@ export class Binder {
       case "exists":
         return bindExists(this, query.field, boost);
     }
+  }
+
+  /** As `bind`, but the node may only be counted. One word is counted by its dictionary entry, without its list. */
+  bindToCount(query: Query): number {
+    if (query.kind === "word")
+      return this.call.countNode(frequencyIn(this.split, query.field, query.term, this.fetcher));
+    const isOneClause = query.kind === "bool" && query.must.length + query.filter.length === 1;
+    if (!isOneClause || query.minShould + query.mustNot.length > 0) return this.bind(query, 0);
+    return this.bindToCount(query.must[0] ?? query.filter[0]);
   }
 
   /** The documents that a complete node matches, in order. */
@@ -106,10 +118,10 @@ export class Binder {
     const index = this.split.words.get(field);
     const term = index?.find(word, this.fetcher);
     if (!index || !term || term.live === 0) return NO_NODE;
-    const isLoaded = index.load(term, false, this.fetcher);
+    const list = index.listOf(term, this.fetcher);
     const lengths = boost > 0 ? this.lengths(index) : 0;
     const weight = boost > 0 ? boost * this.idf(field, word) * (K1 + 1) : 0;
-    return isLoaded && term.live > 0 ? this.call.wordNode(term.list, weight, lengths, 0) : NO_NODE;
+    return list !== 0 && term.live > 0 ? this.call.wordNode(list, weight, lengths, 0) : NO_NODE;
   }
 
   #phrase({ field, terms: words, slop }: Phrase, boost: number): number {
@@ -119,20 +131,33 @@ export class Binder {
     const terms = words.map((word) => index.find(word, fetcher));
     const breaks = slop > 0 && index.footer.lists > 0 ? index.find(BREAK_TERM, fetcher) : undefined;
     if (!terms.every((term): term is Term => term !== undefined && term.live !== 0)) return NO_NODE;
-    let idf = 0;
-    for (let i = 0; i < terms.length; i++) {
-      index.load(terms[i], true, fetcher);
-      if (boost > 0) idf += this.idf(field, words[i]);
-    }
-    if (breaks) index.load(breaks, true, fetcher);
+    if (
+      index.file.reader.storage.readInto &&
+      terms.some(({ positions }) => positions === 0) &&
+      !this.#meet(index, terms)
+    )
+      return NO_NODE;
+    const nodes = terms.map((term) => this.#positioned(index, term));
+    const breakNode = breaks ? this.#positioned(index, breaks) : NO_NODE;
+    const idf = boost > 0 ? words.reduce((sum, word) => sum + this.idf(field, word), 0) : 0;
     const lengths = boost > 0 ? this.lengths(index) : 0;
     if (fetcher.waiting || terms.some(({ live }) => live === 0)) return NO_NODE;
-    const breakNode = breaks ? call.wordNode(breaks.list, 0, 0, breaks.positions) : NO_NODE;
     const phrase = call.phraseNode(boost * idf * (K1 + 1), lengths, Math.min(slop, LOOSEST), breakNode);
-    for (let i = terms.length - 1; i >= 0; i--) {
-      call.addClause(phrase, Role.MUST, call.wordNode(terms[i].list, 0, 0, terms[i].positions));
-    }
+    for (let i = nodes.length - 1; i >= 0; i--) call.addClause(phrase, Role.MUST, nodes[i]);
     return phrase;
+  }
+
+  #positioned(index: TermIndex, term: Term): number {
+    const positions = index.positionsOf(term, this.fetcher);
+    return positions === 0 ? NO_NODE : this.call.wordNode(index.listOf(term, this.fetcher), 0, 0, positions);
+  }
+
+  /** Whether some document has all these words. Where a read costs no round trip, positions wait for that. */
+  #meet(index: TermIndex, terms: Term[]): boolean {
+    const { call } = this;
+    const group = call.groupNode(0, 0, 1);
+    for (const term of terms) call.addClause(group, Role.MUST, call.setNode(index.listOf(term, this.fetcher), 0));
+    return call.run(group, true, false) > 0;
   }
 
   #bool({ must, should, filter, mustNot, minShould }: Bool, boost: number): number {
@@ -181,3 +206,13 @@ export class Binder {
 
 /** More slop than any document has positions. */
 const LOOSEST = 2 ** 30;
+
+/** Beyond these bounds a score could overflow, or lose its digits. */
+function boosted(boost: number, factor: number): number {
+  const product = boost * factor;
+  if (boost === 0 || factor === 0 || (product <= LIMITS.boost && product >= 1 / LIMITS.boost)) return product;
+  throw new PigeonholeError(
+    "query",
+    `The boosts of a clause multiply to ${product}. Keep "boost" from ${1 / LIMITS.boost} to ${LIMITS.boost}, or 0.`,
+  );
+}

@@ -4,6 +4,7 @@ import { parseJson } from "../schema/json.ts";
 import { isKnownPath, project } from "../schema/paths.ts";
 import type { Schema } from "../schema/types.ts";
 import { quoted } from "../schema/values.ts";
+import { idsOf } from "../split/documents.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { snippeter } from "./snippet.ts";
@@ -27,19 +28,20 @@ export function readHits(
 ): Hit[] {
   const { splits, schema, reader } = snapshot;
   const hits = new Array<Hit>(ranked.length);
-  const snippetOf = fields?.length === 0 || ranked.length === 0 ? undefined : snippeter(query, schema);
-  for (let i = 0; i < ranked.length; i++) {
-    const { split, doc, score, sort } = ranked[i];
-    if (!snippetOf) hits[i] = { id: splits[split].ids.get(doc, fetcher) as string, score };
-    else {
-      const stored = splits[split].store.get(doc, fetcher);
+  if (fields?.length === 0) {
+    const ids = idsOf(splits, ranked, fetcher);
+    for (let i = 0; i < ids.length; i++) hits[i] = { id: ids[i], score: ranked[i].score };
+  } else if (ranked.length > 0) {
+    const snippetOf = snippeter(query, schema);
+    for (let i = 0; i < ranked.length; i++) {
+      const stored = splits[ranked[i].split].store.get(ranked[i].doc, fetcher);
       if (!stored || fetcher.waiting) continue;
-      hits[i] = hitOf(stored.id, score, parseJson(stored.json) as Document, fields, snippetOf);
+      hits[i] = hitOf(stored.id, ranked[i].score, parseJson(stored.json) as Document, fields, snippetOf);
       reader.cache.trim();
       reader.checkTime();
     }
-    if (sort) hits[i].sort = sort;
   }
+  if (ranked[0]?.sort && !fetcher.waiting) for (let i = 0; i < ranked.length; i++) hits[i].sort = ranked[i].sort;
   reader.cache.trim();
   return hits;
 }

@@ -10,9 +10,16 @@ export interface Collector {
   /** Whether it compares scores, and the input order of documents in different splits. */
   readonly scores: boolean;
   readonly orders: boolean;
+  /** Whether all that it does with a node is to have the kernel's `run` count it. */
+  readonly onlyCounts?: boolean;
+  /** Whether a split need not be looked at. */
+  skips?(split: Split): boolean;
   /** Asks for what it will need of a split. It may be called for the same split several times. */
   prepare?(split: Split, fetcher: Fetcher): void;
-  /** Called once for each split that may hold a match, in order, with all at hand. `root` is the query's node. */
+  /**
+   * Called for each split that may hold a match, in order, with all at hand. `root` is the query's node.
+   * If it leaves the fetcher waiting, it is called for the same split again.
+   */
   collect(root: number, binder: Binder, splitNumber: number): void;
   /** Around each stretch of `collect` calls. Other searches use the kernel in between. */
   resume?(): void;
@@ -51,8 +58,8 @@ export class Pass {
     collector.resume?.();
     for (; this.#next < splits.length; this.#next++) {
       const root = this.#bind(this.#next, collector);
+      if (root !== NO_NODE && !fetcher.waiting) collector.collect(root, binder, this.#next);
       if (fetcher.waiting) break;
-      if (root !== NO_NODE) collector.collect(root, binder, this.#next);
       fetcher.forget(splits[this.#next].name);
       reader.cache.trim();
       reader.checkTime();
@@ -67,9 +74,11 @@ export class Pass {
 
   #bind(number: number, collector: Collector): number {
     const { binder, fetcher } = this;
-    if (this.#only && !this.#only.includes(number)) return NO_NODE;
+    if (this.#only?.includes(number) === false || collector.skips?.(binder.snapshot.splits[number])) return NO_NODE;
     binder.enter(number, collector.orders);
-    const root = binder.bind(this.#query, collector.scores ? 1 : 0);
+    const root = collector.onlyCounts
+      ? binder.bindToCount(this.#query)
+      : binder.bind(this.#query, collector.scores ? 1 : 0);
     if (root !== NO_NODE || fetcher.waiting) collector.prepare?.(binder.split, fetcher);
     return root;
   }

@@ -22,6 +22,7 @@ const NO_HITS: Ranked[] = [];
 export class TopScores implements Collector {
   readonly scores: boolean;
   readonly orders: boolean;
+  readonly onlyCounts: boolean;
   total = 0;
   /** Best first. */
   ranked: Ranked[] = NO_HITS;
@@ -34,6 +35,7 @@ export class TopScores implements Collector {
     this.#size = Math.min(size, snapshot.documents);
     this.#counts = counts;
     this.scores = this.orders = this.#size > 0;
+    this.onlyCounts = !this.scores;
   }
 
   resume(): void {

@@ -1,38 +1,34 @@
 import type { Key } from "../schema/types.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
-import { BlockSection, type SplitFile } from "./blocks.ts";
+import { CachedBlocks, type Keep, type SplitFile } from "./blocks.ts";
 import type { TermIndexFooter } from "./footer.ts";
 import { decodeKey } from "./keys.ts";
-import { Slot } from "./reader.ts";
 
 /**
  * The sorted terms of one term index. A term's ordinal is its place among them. The methods leave the reader's cursor
  * on what they find, and give up quietly on a block that the fetcher must bring first.
  */
 export class Dictionary {
-  readonly blocks: BlockSection;
+  readonly blocks: CachedBlocks;
   /** How many terms it has, not counting the value break, which comes last. */
   readonly size: number;
   readonly #file: SplitFile;
   readonly #isWords: boolean;
   readonly #numeric: boolean;
-  readonly #slots: (Slot | undefined)[];
 
   constructor(file: SplitFile, footer: TermIndexFooter, numeric: boolean) {
-    this.blocks = new BlockSection(file, footer.dictionary);
+    const keep: Keep = (frame, length) => [file.reader.call.duplicate(frame, length), length];
+    this.blocks = new CachedBlocks(file, footer.dictionary, keep, true);
     this.size = footer.terms;
     this.#file = file;
     this.#isWords = footer.isWords;
     this.#numeric = numeric;
-    this.#slots = new Array(this.blocks.count).fill(undefined);
   }
 
   /** Puts the cursor before a block's first entry. */
   openBlock(block: number, fetcher: Fetcher): boolean {
     const { reader } = this.#file;
-    const slot = this.#slots[block] ?? new Slot(this.#file, reader);
-    this.#slots[block] = slot;
-    const frame = slot.use() || slot.fill(this.blocks.frame(block, fetcher, true), this.blocks.extent(block)[1]);
+    const frame = this.blocks.open(block, fetcher);
     if (frame !== 0) reader.call.openCursor(reader.cursor, this.blocks.table, block, frame, this.#isWords);
     return frame !== 0;
   }
@@ -40,15 +36,16 @@ export class Dictionary {
   /** Moves to the first term that is not before this one, and says whether they are equal. */
   seek(term: string | Uint8Array, fetcher: Fetcher): boolean | undefined {
     const { kernel, call, cursor } = this.#file.reader;
+    if (this.blocks.count === 0) return false;
     const length = kernel.stage(term);
-    if (!this.openBlock(call.blockOfTerm(this.blocks.table, kernel.staged, length), fetcher)) return undefined;
-    return Boolean(call.seekEntry(cursor, kernel.staged, length));
+    if (!this.openBlock(call.aimAt(this.blocks.table, kernel.staged, length), fetcher)) return undefined;
+    return Boolean(call.seekEntry(cursor));
   }
 
   /** The number of terms before this one, or also `including` it. */
   countBefore(term: string | Uint8Array, including: boolean, fetcher: Fetcher): number {
     const found = this.seek(term, fetcher);
-    if (found === undefined) return 0;
+    if (found === undefined || this.size === 0) return 0;
     const { call, cursor } = this.#file.reader;
     return Math.min(this.size, call.entryOrdinal(cursor) + Number(found && including));
   }

@@ -1,11 +1,12 @@
 import { ID_BLOCK_SHIFT } from "../../kernel/constants.ts";
-import { Cached } from "../storage/cache.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
-import { BlockSection, type SplitFile } from "./blocks.ts";
+import { CachedBlocks, type SplitFile } from "./blocks.ts";
 import type { Blocks } from "./footer.ts";
-import { type Reader, Slot } from "./reader.ts";
+import type { Reader } from "./reader.ts";
 
 const ID_MASK = (1 << ID_BLOCK_SHIFT) - 1;
+/** An id that is cut from a longer string may keep all of it in memory. */
+const LONGEST_GATHERED = 65536;
 
 /** Where string `index` starts, in a block that the kernel's `openStrings` decoded. The next starts where it ends. */
 export function stringStart(kernel: { view: DataView }, strings: number, index: number): number {
@@ -22,25 +23,41 @@ export interface StoredDocument {
   json: string;
 }
 
+function stringBlocks(file: SplitFile, blocks: Blocks, readsAhead: boolean): CachedBlocks {
+  const { call } = file.reader;
+  const keep = (frame: number): [number, number] => {
+    const strings = call.openStrings(frame);
+    return [strings, call.stringsBytes(strings)];
+  };
+  return new CachedBlocks(file, blocks, keep, readsAhead);
+}
+
 /** The stored documents of a split. */
 export class Store {
-  readonly blocks: BlockSection;
+  readonly blocks: CachedBlocks;
   readonly #file: SplitFile;
-  readonly #slots = new Map<number, Slot>();
+  /** By block: whether it has been read before. */
+  readonly #seen: Uint8Array;
 
   constructor(file: SplitFile, blocks: Blocks) {
     this.#file = file;
-    this.blocks = new BlockSection(file, blocks);
+    this.blocks = stringBlocks(file, blocks, false);
+    this.#seen = new Uint8Array(this.blocks.count);
   }
 
-  /** Nothing, if the fetcher must bring it first. */
+  /** Nothing, if the fetcher must bring it first. A local block is kept only from its second use on. */
   get(doc: number, fetcher: Fetcher): StoredDocument | undefined {
     const { reader } = this.#file;
     const block = this.blocks.holding(doc);
-    const strings = this.#slots.get(block)?.use() || this.#open(block, fetcher);
-    if (strings === 0) return undefined;
     const index = 2 * (doc - this.blocks.first(block));
-    return { id: stringAt(reader, strings, index), json: stringAt(reader, strings, index + 1) };
+    const isKept = this.#seen[block] === 1 || !reader.storage.readInto;
+    this.#seen[block] = 1;
+    const strings = isKept
+      ? this.blocks.open(block, fetcher)
+      : reader.call.peekStrings(this.blocks.frame(block, fetcher), index + 2) >>> 0;
+    return strings === 0
+      ? undefined
+      : { id: stringAt(reader, strings, index), json: stringAt(reader, strings, index + 1) };
   }
 
   /** Passes documents, given in rising order, to `visit` without keeping their blocks in the cache. */
@@ -63,72 +80,46 @@ export class Store {
       reader.call.release(strings);
     }
   }
-
-  #open(block: number, fetcher: Fetcher): number {
-    const { reader } = this.#file;
-    const frame = this.blocks.frame(block, fetcher);
-    if (frame === 0) return 0;
-    const count = reader.call.stringCount(frame);
-    const strings = reader.call.openStrings(frame) >>> 0;
-    const slot = this.#slots.get(block) ?? new Slot(this.#file, reader);
-    this.#slots.set(block, slot);
-    return slot.fill(strings, stringStart(reader.kernel, strings, count));
-  }
-}
-
-/** A block of ids as one string, since cutting a string is many times faster than decoding one. */
-class IdBlock extends Cached {
-  readonly text: string;
-  readonly starts: number[];
-  readonly drop: () => void;
-
-  constructor(owner: object, text: string, starts: number[], drop: () => void) {
-    super(owner);
-    this.text = text;
-    this.starts = starts;
-    this.drop = drop;
-  }
 }
 
 /** The ids of a split's documents, for hits that need nothing else. */
 export class Ids {
-  readonly blocks: BlockSection;
+  readonly blocks: CachedBlocks;
   readonly #file: SplitFile;
-  readonly #loaded: (IdBlock | undefined)[];
 
   constructor(file: SplitFile, blocks: Blocks) {
     this.#file = file;
-    this.blocks = new BlockSection(file, blocks);
-    this.#loaded = new Array(this.blocks.count).fill(undefined);
+    this.blocks = stringBlocks(file, blocks, true);
   }
 
   /** Nothing, if the fetcher must bring it first. */
   get(doc: number, fetcher: Fetcher): string | undefined {
-    const block = this.#loaded[doc >> ID_BLOCK_SHIFT] ?? this.#open(doc >> ID_BLOCK_SHIFT, fetcher);
-    if (!block) return undefined;
-    block.used = this.#file.reader.cache.clock;
-    return block.text.slice(block.starts[doc & ID_MASK], block.starts[(doc & ID_MASK) + 1]);
+    const strings = this.blocks.open(doc >> ID_BLOCK_SHIFT, fetcher);
+    return strings === 0 ? undefined : stringAt(this.#file.reader, strings, doc & ID_MASK);
   }
+}
 
-  #open(number: number, fetcher: Fetcher): IdBlock | undefined {
-    const { reader } = this.#file;
-    const frame = this.blocks.frame(number, fetcher);
-    if (frame === 0) return undefined;
-    const count = reader.call.stringCount(frame);
-    const strings = reader.call.openStrings(frame) >>> 0;
-    const offsets = reader.kernel.u32s(strings, count + 1);
-    const text = reader.kernel.text(strings + offsets[0], offsets[count] - offsets[0]);
-    const isAscii = text.length === offsets[count] - offsets[0];
-    const starts = new Array<number>(count + 1).fill(0);
-    for (let i = 0; i < count; i++) {
-      starts[i + 1] = isAscii ? offsets[i + 1] - offsets[0] : starts[i] + stringAt(reader, strings, i).length;
-    }
-    reader.call.release(strings);
-    const block = new IdBlock(this.#file, text, starts, () => {
-      this.#loaded[number] = undefined;
-    });
-    reader.cache.charge(block, 2 * text.length + 8 * count);
-    this.#loaded[number] = block;
-    return block;
+/** The ids of many documents. They are decoded together, since cutting a string is far cheaper than decoding one. */
+export function idsOf(
+  splits: { ids: Ids; reader: Reader }[],
+  documents: { split: number; doc: number }[],
+  fetcher: Fetcher,
+): string[] {
+  if (documents.length === 0) return [];
+  const { call, kernel } = splits[0].reader;
+  const ends = new Array<number>(documents.length);
+  let length = 0;
+  for (let i = 0; i < ends.length; i++) {
+    const { split, doc } = documents[i];
+    const strings = splits[split].ids.blocks.open(doc >> ID_BLOCK_SHIFT, fetcher);
+    if (strings !== 0) length = call.gatherString(strings, doc & ID_MASK, length);
+    ends[i] = length;
   }
+  const start = call.gatheredText() >>> 0;
+  const text = length <= LONGEST_GATHERED ? kernel.text(start, length) : "";
+  const ids = new Array<string>(ends.length);
+  for (let i = 0, from = 0; i < ends.length; from = ends[i++]) {
+    ids[i] = text.length === length ? text.slice(from, ends[i]) : kernel.text(start + from, ends[i] - from);
+  }
+  return ids;
 }

@@ -15,6 +15,8 @@ export class Reader {
   readonly cache: Cache;
   /** For look-ups and scans that end before anything else uses it. */
   readonly cursor: number;
+  /** Counts the times that the kernel has turned to a split, which empties its arena. */
+  visit = 1;
   /** When the running search must stop, on the clock of `performance.now`. */
   #deadline = Number.POSITIVE_INFINITY;
 
@@ -100,9 +102,11 @@ export function timedOut(): PigeonholeError {
 export class Slot extends Cached {
   address = 0;
   readonly #reader: Reader;
+  readonly #onDrop: (() => void) | undefined;
 
-  constructor(owner: object, reader: Reader) {
+  constructor(owner: object, reader: Reader, onDrop?: () => void) {
     super(owner);
+    this.#onDrop = onDrop;
     this.#reader = reader;
   }
 
@@ -121,5 +125,6 @@ export class Slot extends Cached {
   drop(): void {
     this.#reader.call.release(this.address);
     this.address = 0;
+    this.#onDrop?.();
   }
 }

@@ -4,18 +4,17 @@ import { fieldOf, type Schema } from "../schema/types.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 import type { SplitFile } from "./blocks.ts";
 import { Ids, Store } from "./documents.ts";
-import { decodeFooter, type Footer, formatOf } from "./footer.ts";
+import { decodeFooter, type Extent, type Footer, formatOf } from "./footer.ts";
 import { isNumeric, valuesName } from "./keys.ts";
 import { type Reader, Slot } from "./reader.ts";
 import { TermIndex } from "./term-index.ts";
 
-/** One split with one set of deletes, open for reading. Only its footer and deletes stay in memory. */
+/** One split with one set of deletes, open for reading. Only its block tables and deletes stay in memory. */
 export class Split implements SplitFile {
   readonly reader: Reader;
   readonly entry: SplitEntry;
   readonly name: string;
   readonly documents: number;
-  readonly tables: number;
   readonly deleted: number;
   readonly footer: Footer;
   readonly store: Store;
@@ -23,6 +22,8 @@ export class Split implements SplitFile {
   /** By field. A field that no document of the split has is absent. */
   readonly words = new Map<string, TermIndex>();
   readonly values = new Map<string, TermIndex>();
+  readonly #footer: number;
+  readonly #tables: number[] = [];
   readonly #sequence: Slot;
   /** Versions that share it, and its cache entries. */
   #users = 1;
@@ -30,29 +31,27 @@ export class Split implements SplitFile {
   /** Nothing, if the fetcher must bring its footer or deletes first. */
   static open(reader: Reader, entry: SplitEntry, schema: Schema, fetcher: Fetcher): Split | undefined {
     const { name, bytes, footerBytes, deletes } = entry;
-    const tables = reader.load(name, bytes - footerBytes, footerBytes, fetcher, true);
-    let deleted = 0;
+    const deleted = deletes ? reader.frame(deletes.name, 0, deletes.bytes, fetcher, true) : 0;
     try {
-      if (tables !== 0) checkFooter(reader, entry, tables);
-      if (deletes) deleted = reader.frame(deletes.name, 0, deletes.bytes, fetcher, true);
-      if (tables !== 0 && (deleted !== 0 || !deletes)) return new Split(reader, entry, schema, tables, deleted);
+      const footer = reader.frame(name, bytes - footerBytes, footerBytes, fetcher);
+      if (footer !== 0 && (deleted !== 0 || !deletes)) return new Split(reader, entry, schema, footer, deleted);
     } catch (error) {
-      reader.call.release(tables);
+      reader.call.release(deleted);
       throw error;
     }
-    reader.call.release(tables);
     reader.call.release(deleted);
     return undefined;
   }
 
-  private constructor(reader: Reader, entry: SplitEntry, schema: Schema, tables: number, deleted: number) {
+  private constructor(reader: Reader, entry: SplitEntry, schema: Schema, footer: number, deleted: number) {
+    checkFormat(reader, entry, footer);
     this.reader = reader;
     this.entry = entry;
     this.name = entry.name;
     this.documents = entry.documents;
-    this.tables = tables;
+    this.#footer = footer;
     this.deleted = deleted;
-    this.footer = decodeFooter(reader.kernel.range(tables, entry.footerBytes));
+    this.footer = decodeFooter(reader.kernel.range(footer, entry.footerBytes));
     this.store = new Store(this, this.footer.store);
     this.ids = new Ids(this, this.footer.ids);
     this.#sequence = new Slot(this, reader);
@@ -65,6 +64,12 @@ export class Split implements SplitFile {
       const ids = this.values.get(valuesName(schema, schema.id));
       if (ids) this.values.set(schema.id, ids);
     }
+  }
+
+  openTable([offset, length]: Extent): number {
+    const table = this.reader.call.openBlockTable(this.#footer + offset, length);
+    this.#tables.push(table);
+    return table;
   }
 
   get live(): number {
@@ -97,13 +102,12 @@ export class Split implements SplitFile {
   release(): void {
     if (--this.#users > 0) return;
     this.reader.cache.dropAllOf(this);
-    this.reader.call.release(this.tables);
+    for (const table of this.#tables) this.reader.call.release(table);
     this.reader.call.release(this.deleted);
   }
 }
 
-function checkFooter(reader: Reader, { name, bytes, footerBytes }: SplitEntry, address: number): void {
-  reader.check(name, bytes - footerBytes, address, footerBytes);
+function checkFormat(reader: Reader, { name, footerBytes }: SplitEntry, address: number): void {
   const format = formatOf(reader.kernel.range(address, footerBytes));
   if (format === 0) throw reader.damage(name, "it does not end as a split does");
   if (format <= FORMAT_VERSION) return;

@@ -11,6 +11,9 @@ import { Slot } from "./reader.ts";
 /** Stands for the kernel's VALUE_BREAK. No word holds a space. */
 export const BREAK_TERM = " ";
 
+/** A word in more of the documents than this is sure to be asked for again. */
+const COMMON_SHARE = 1 / 64;
+
 /** The size of the table of impacts that the kernel keeps beside a field's lengths. */
 const IMPACT_TABLE_BYTES = 2048;
 
@@ -27,6 +30,10 @@ export class Term extends Cached {
   /** Addresses in the kernel, or 0. */
   list = 0;
   positions = 0;
+  /** The last visit of the reader to a split during which its lists were decoded into the arena, and where. */
+  borrowedIn = 0;
+  borrowedList = 0;
+  borrowedPositions = 0;
   readonly #index: TermIndex;
   readonly key: Key;
 
@@ -52,6 +59,7 @@ export class TermIndex {
   readonly max: Key | undefined;
   readonly file: SplitFile;
   readonly #terms = new Map<Key, Term>();
+  readonly #frames = new Map<number, Slot>();
   readonly #perDocument: Slot;
   readonly #presence: Slot;
   #average = 0;
@@ -100,21 +108,62 @@ export class TermIndex {
   /** Makes sure that a stored term has its list, and its positions if asked. False if they must be fetched first. */
   load(term: Term, withPositions: boolean, fetcher: Fetcher): boolean {
     if (withPositions ? term.positions !== 0 : term.list !== 0) return true;
+    const address = this.#read(term, withPositions, fetcher);
+    if (address !== 0) this.#decode(term, address, withPositions);
+    return address !== 0;
+  }
+
+  /**
+   * A stored term's list, for the present visit to the split. Most words are rare and not asked for again soon, and
+   * fresh memory costs more than a local read, so a list is kept only from its second use on.
+   */
+  listOf(term: Term, fetcher: Fetcher): number {
+    const { reader, documents, deleted } = this.file;
+    if (term.borrowedIn === reader.visit) return term.borrowedList;
+    if (term.list !== 0) return term.list;
+    if (term.borrowedIn !== 0 || !reader.storage.readInto || term.live < 0 || term.stored > documents * COMMON_SHARE) {
+      this.load(term, false, fetcher);
+      return term.list;
+    }
+    const postings = this.#read(term, false, fetcher);
+    term.borrowedList = reader.call.openList(postings, term.stored, this.footer.isWords, documents, deleted, false);
+    term.borrowedPositions = 0;
+    term.borrowedIn = reader.visit;
+    return term.borrowedList;
+  }
+
+  /** The positions that go with `listOf`. */
+  positionsOf(term: Term, fetcher: Fetcher): number {
+    const { reader, deleted } = this.file;
+    if (term.borrowedIn !== reader.visit) return this.load(term, true, fetcher) ? term.positions : 0;
+    if (term.borrowedPositions === 0) {
+      const postings = this.#read(term, true, fetcher);
+      term.borrowedPositions = reader.call.openPositions(
+        postings,
+        term.stored,
+        postings + term.postingsBytes,
+        term.positionsBytes,
+        deleted,
+        false,
+      );
+    }
+    return term.borrowedPositions;
+  }
+
+  #read({ start, postingsBytes, positionsBytes }: Term, withPositions: boolean, fetcher: Fetcher): number {
     const { reader, name } = this.file;
-    const { start, postingsBytes, positionsBytes } = term;
     const address = reader.load(name, start, postingsBytes + (withPositions ? positionsBytes : 0), fetcher);
-    if (address === 0) return false;
+    if (address === 0) return 0;
     reader.check(name, start, address, postingsBytes);
     if (withPositions) reader.check(name, start + postingsBytes, address + postingsBytes, positionsBytes);
-    this.#decode(term, address, withPositions);
-    return true;
+    return address;
   }
 
   #decode(term: Term, address: number, withPositions: boolean): void {
     const { reader, documents, deleted } = this.file;
     const { call, cache } = reader;
     if (term.list === 0) {
-      term.list = call.openList(address, term.stored, this.footer.isWords, documents, deleted);
+      term.list = call.openList(address, term.stored, this.footer.isWords, documents, deleted, true);
       term.live = call.listCount(term.list);
       cache.charge(term, call.listBytes(term.list));
     }
@@ -125,6 +174,7 @@ export class TermIndex {
       address + term.postingsBytes,
       term.positionsBytes,
       deleted,
+      true,
     );
     cache.charge(term, call.positionsBytes(term.positions));
   }
@@ -136,13 +186,22 @@ export class TermIndex {
     this.#terms.delete(term.key);
   }
 
-  /** Adds to a union the documents of the entry that the reader's cursor is on. Its list is not kept. */
+  /** Adds to a union the documents of the entry that the reader's cursor is on. Its list is not decoded for keeps. */
   addEntry(union: number, fetcher: Fetcher): void {
-    const { reader, name } = this.file;
-    const { call, cursor } = reader;
+    const { call, cursor } = this.file.reader;
     const start = this.footer.postings[0] + (call.entryOffset(cursor) >>> 0);
-    const postings = call.entryInline(cursor) || reader.frame(name, start, call.entryPostingsBytes(cursor), fetcher);
+    const postings = call.entryInline(cursor) || this.#postingsFrame(start, call.entryPostingsBytes(cursor), fetcher);
     if (postings !== 0) call.addPostings(union, postings, call.entryDocuments(cursor));
+  }
+
+  /** A frame that took a request is kept, since type-ahead asks for the same ones with each key. */
+  #postingsFrame(start: number, length: number, fetcher: Fetcher): number {
+    const { reader, name } = this.file;
+    if (reader.storage.readInto) return reader.frame(name, start, length, fetcher);
+    const slot = this.#frames.get(start) ?? new Slot(this.file, reader, () => this.#frames.delete(start));
+    if (slot.use() === 0 && slot.fill(reader.frame(name, start, length, fetcher, true), length) !== 0)
+      this.#frames.set(start, slot);
+    return slot.address;
   }
 
   /** The lengths of words, set up for scores at this average length. */
@@ -185,7 +244,7 @@ export class TermIndex {
     if (this.#presence.use() !== 0) return this.#presence.address;
     const frame = reader.frame(name, this.footer.presence[0], this.footer.presence[1], fetcher);
     if (frame === 0) return 0;
-    const list = reader.call.openList(frame, this.footer.documents, false, documents, deleted);
+    const list = reader.call.openList(frame, this.footer.documents, false, documents, deleted, true);
     return this.#presence.fill(list, reader.call.listBytes(list));
   }
 }

@@ -20,6 +20,8 @@ const MOST_DOCUMENTS = 2 ** 23;
 /** A longer least or greatest value is left out of the footer. */
 const LONGEST_BOUND = 256;
 const NO_WORDS = -1;
+/** Larger blocks compress better, and each hit unpacks half of one. */
+export const STORE_BLOCK_BYTES = 16384;
 
 export interface WriterOptions {
   schema: Schema;
@@ -28,6 +30,8 @@ export interface WriterOptions {
   /** How many shards there are, and which of them this writer has. */
   shards: number;
   own: number[];
+  /** A block of stored documents ends with the document that takes it past this size. */
+  blockBytes?: number;
   onGarbled?(id: string): void;
 }
 
@@ -48,6 +52,7 @@ interface Draft {
 /** Turns records into splits, one open split for each of its shards. The schema's analyzers must be loaded. */
 export class SplitWriter {
   readonly kernel: Kernel<Exports>;
+  readonly blockBytes: number;
   readonly written: WrittenSplit[] = [];
   readonly #storage: WritableStorage;
   /** By the kernel's number for them. The first is the id. */
@@ -55,7 +60,11 @@ export class SplitWriter {
   readonly #guessed: Set<string>;
   readonly #drafts: Draft[];
 
-  constructor(storage: WritableStorage, { schema, guessed = [], shards, own, onGarbled }: WriterOptions) {
+  constructor(
+    storage: WritableStorage,
+    { schema, guessed = [], shards, own, blockBytes = STORE_BLOCK_BYTES, onGarbled }: WriterOptions,
+  ) {
+    this.blockBytes = blockBytes;
     this.#storage = storage;
     this.#guessed = new Set(guessed);
     this.#fields = [[ID_FIELD, { type: "keyword" }], ...Object.entries(schema.fields)];
@@ -73,7 +82,7 @@ export class SplitWriter {
     });
     this.kernel = kernel;
     const { call } = kernel;
-    call.configure(shards, LIMITS.documentBytes, LIMITS.documentDepth, SHORT_STRING_BYTES);
+    call.configure(shards, blockBytes, LIMITS.documentBytes, LIMITS.documentDepth, SHORT_STRING_BYTES);
     for (const [number, [name, field]] of this.#fields.entries()) {
       // The id's path is one that no record can have.
       const length = kernel.stage(number === 0 ? Uint8Array.of(0xff) : name);

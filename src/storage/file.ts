@@ -69,6 +69,11 @@ export class FileStorage implements Storage {
     }
   }
 
+  /** An open descriptor would keep a removed file on the disk. */
+  async keepOnly(names: string[]): Promise<void> {
+    for (const name of this.descriptors.keys()) if (!names.includes(name)) this.release(name);
+  }
+
   async close(): Promise<void> {
     for (const name of this.descriptors.keys()) this.release(name);
   }
