@@ -18,6 +18,9 @@ import type { Storage, WritableStorage } from "../storage/types.ts";
 import { WritableFileStorage } from "../storage/writable-file.ts";
 import { checkFolder, claimFolder, INDEX_FOLDER, replaceFile, writeMarker, writePage } from "./folder.ts";
 
+/** Each hit costs a visitor one block of stored text, and each block costs every visitor a row of the footer. */
+const BLOCK_BYTES = 4096;
+
 export interface SiteOptions {
   /** The index to copy. It is only read. */
   index: string | Storage;
@@ -72,7 +75,7 @@ async function copyLive(
   const { schema, version, created, next } = original;
   const { memoryBytes } = budgetOf({ threads: 1, memory });
   return withSnapshot(new Reader(source), original, async (snapshot) => {
-    const copies = await mergeSplits(snapshot, target, memoryBytes, 0, signal);
+    const copies = await mergeSplits(snapshot, target, memoryBytes, { blockBytes: BLOCK_BYTES, signal });
     const splits = copies.map(({ entry }) => entry);
     try {
       signal?.throwIfAborted();
