@@ -23,4 +23,7 @@ export const LIMITS = {
   window: 10_000_000,
   /** Buckets in the aggregations of one result. */
   buckets: 1_000_000,
+  /** Fields in the rules of a match, and levels in one of them. */
+  matchFields: 64,
+  matchLevels: 16,
 } as const;
