@@ -185,7 +185,8 @@ function longOf(value: Value): i64 {
     isPlain = digit <= 9;
     number = 10 * number + digit;
   }
-  return isPlain ? (sign ? -number : number) : otherKey(value);
+  // The writer must hear of -0, which its key does not spell.
+  return isPlain && !(sign && number === 0) ? (sign ? -number : number) : otherKey(value);
 }
 
 function otherKey(value: Value): i64 {

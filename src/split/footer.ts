@@ -32,6 +32,8 @@ export interface TermIndexFooter {
   /** The least and greatest whole value, unless too long to keep here: a string, or a numeric key in decimal. */
   min?: string;
   max?: string;
+  /** Of a numeric field: every value was written as `plainText` gives it, so its keys also stand for its texts. */
+  plain?: boolean;
 }
 
 export interface Footer {

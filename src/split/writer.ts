@@ -11,7 +11,7 @@ import { toKey } from "../schema/values.ts";
 import type { Upload, WritableStorage } from "../storage/types.ts";
 import { type Extent, encodeFooter, type TermIndexFooter } from "./footer.ts";
 import type { WordCount } from "./inspect.ts";
-import { decodeKey, hasValues, isNumeric, valuesName } from "./keys.ts";
+import { decodeKey, hasValues, isNumeric, isPlain, valuesName } from "./keys.ts";
 import { BadRecord, describeProblem, UNFORESEEN } from "./problems.ts";
 
 /** Offsets within a section are 32 bits, and the reader holds a few numbers for each document of a list. */
@@ -58,6 +58,8 @@ export class SplitWriter {
   /** By the kernel's number for them. The first is the id. */
   readonly #fields: [string, Field][];
   readonly #guessed: Set<string>;
+  /** The numeric fields that have had a value which their key does not spell. */
+  readonly #unplain = new Set<string>();
   readonly #drafts: Draft[];
 
   constructor(
@@ -103,7 +105,9 @@ export class SplitWriter {
     const [name, field] = this.#fields[number];
     try {
       if (this.#guessed.has(name) && !keepsType(field, text, isString)) throw new Error(UNFORESEEN);
-      return toKey(field, text) as bigint;
+      const key = toKey(field, text) as bigint;
+      if (!this.#unplain.has(name) && !isPlain(field, text, key)) this.#unplain.add(name);
+      return key;
     } catch (error) {
       throw new BadRecord(this.kernel.call.line.value, (error as Error).message, { field: name });
     }
@@ -236,6 +240,7 @@ export class SplitWriter {
       tokens: call.figure(Figure.TOKENS),
       min,
       max,
+      plain: isNumeric(field) ? !this.#unplain.has(name) : undefined,
     };
   }
 
