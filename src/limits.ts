@@ -23,6 +23,12 @@ export const LIMITS = {
   window: 10_000_000,
   /** Buckets in the aggregations of one result. */
   buckets: 1_000_000,
+  /** Results and buckets of sub-aggregations that are held before the buckets to return are chosen. */
+  workingBuckets: 5_000_000,
+  /** Aggregations in one request, and inside one another. */
+  aggregations: 1000,
+  aggregationDepth: 16,
+  sortKeys: 32,
   /** Fields in the rules of a match, and levels in one of them. */
   matchFields: 64,
   matchLevels: 16,
