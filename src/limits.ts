@@ -28,7 +28,10 @@ export const LIMITS = {
   /** Aggregations in one request, and inside one another. */
   aggregations: 1000,
   aggregationDepth: 16,
+  /** Keys in a `sort` or an `order`. */
   sortKeys: 32,
+  /** Ranges in one `range` aggregation. */
+  ranges: 10_000,
   /** Fields in the rules of a match, and levels in one of them. */
   matchFields: 64,
   matchLevels: 16,

@@ -123,7 +123,7 @@ function calculate(context: Context, anchor: number, math: string, zone: Zone, r
   return instant;
 }
 
-function add(clock: number, count: number, unit: string): number {
+export function add(clock: number, count: number, unit: string): number {
   if (unit in CLOCK_UNITS) return clock + count * CLOCK_UNITS[unit];
   const date = new Date(clock);
   const day = date.getUTCDate();
@@ -132,7 +132,7 @@ function add(clock: number, count: number, unit: string): number {
   return date.getUTCDate() === day ? date.getTime() : date.setUTCDate(0);
 }
 
-function startOf(clock: number, unit: string): number {
+export function startOf(clock: number, unit: string): number {
   const length = CLOCK_UNITS[unit] ?? DAY;
   const start = Math.floor((clock - FIRST_MONDAY) / length) * length + FIRST_MONDAY;
   if (unit in CLOCK_UNITS) return start;
@@ -140,7 +140,7 @@ function startOf(clock: number, unit: string): number {
 }
 
 /** A time that the clocks show twice is its first showing, and one that they skip moves forward by the gap. */
-function instantOf(clock: number, zone: Zone): number {
+export function instantOf(clock: number, zone: Zone): number {
   const before = zone(clock - DAY);
   if (zone(clock - before) === before) return clock - before;
   const after = zone(clock + DAY);
