@@ -1,19 +1,47 @@
 import { describe, expect, test } from "vitest";
+import { commit } from "../../src/catalog/commit.ts";
+import { readManifest } from "../../src/catalog/manifest.ts";
+import { build } from "../../src/index.ts";
+import { MemoryStorage } from "../../src/storage/memory.ts";
+import { openWritableStorage } from "../../src/storage/open.ts";
 import { corpusOf, dice, queriesFor, SCHEMA, seeds, wordOf } from "../support/generators.ts";
 import { checkedRanking, checkPage, indexOf, opened, testFolder } from "../support/indexes.ts";
 import { modelOf } from "../support/model.ts";
+import { contentsOf } from "../support/stand-ins.ts";
 
 const PAGES = [0, 1, 10, 100].flatMap((top) => [true, false].map((count) => ({ top, count })));
 
+/** Pieces of the records, each built alone and then listed in one version, as little memory or many threads leave them. */
+async function inPieces(records, count, location, shards?) {
+  const storage = typeof location === "string" ? await openWritableStorage(location) : location;
+  const size = Math.ceil(records.length / count);
+  const splits = [];
+  for (let base = 0; base < records.length; base += size) {
+    await build({ index: storage, input: records.slice(base, base + size), schema: SCHEMA, shards, allowShrink: true });
+    for (const split of (await readManifest(storage)).splits)
+      splits.push({ ...split, sequence: { ...split.sequence, base } });
+  }
+  await commit(storage, async ({ schema }) =>
+    contentsOf(
+      splits.toSorted((a, b) => a.shard - b.shard),
+      { schema, shards },
+    ),
+  );
+  return storage;
+}
+
 /** The same records in one split on a disk, and in other layouts, by name. */
 async function layoutsOf(records) {
-  const [schema, whole, divided] = [SCHEMA, testFolder(), testFolder()];
+  const whole = testFolder();
   return {
-    "one split": await indexOf(records, { schema, index: whole }),
+    "one split": await indexOf(records, { schema: SCHEMA, index: whole }),
     "one split, no cache": await opened(whole, { cacheMb: 0 }),
-    "three shards, remote": await indexOf(records, { schema, shards: 3 }),
-    "many splits": await indexOf(records, { schema, index: divided, memory: 1 }),
-    "many splits in shards, remote, no cache": await indexOf(records, { schema, shards: 5, memory: 1 }, { cacheMb: 0 }),
+    "three shards, remote": await indexOf(records, { schema: SCHEMA, shards: 3 }),
+    "seven splits": await opened(await inPieces(records, 7, testFolder())),
+    "three splits in each of two shards, remote, no cache": await opened(
+      await inPieces(records, 3, new MemoryStorage(), 2),
+      { cacheMb: 0 },
+    ),
   };
 }
 

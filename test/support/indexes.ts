@@ -1,4 +1,7 @@
 // Small indexes for tests, and the comparison of their answers with the model's.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { build, open } from "../../src/index.ts";
 import { MemoryStorage } from "../../src/storage/memory.ts";
@@ -66,4 +69,33 @@ export async function checkPage(index, ranking, request, label = "") {
     total: count ? ranking.length : undefined,
     hits: expected,
   });
+}
+
+/** Writes lines to a new file, and returns its path. */
+export function linesFile(lines, name = "records.jsonl") {
+  const path = join(testFolder(), name);
+  writeFileSync(path, lines.map((line) => `${typeof line === "string" ? line : JSON.stringify(line)}\n`).join(""));
+  return path;
+}
+
+/** `storage` as a reader meets it over a network, noting each request in `reads` and the round trip that it was part of. */
+export function counting(storage) {
+  const reads = [];
+  let finished = 0;
+  async function noted(name, start, read) {
+    const entry = { name, start, bytes: 0, roundTrip: finished + 1 };
+    reads.push(entry);
+    const result = await read;
+    await setImmediate();
+    entry.bytes = (result?.bytes ?? result)?.length ?? 0;
+    finished = Math.max(finished, entry.roundTrip);
+    return result;
+  }
+  return {
+    reads,
+    location: storage.location,
+    read: (name, start, end) => noted(name, start, storage.read(name, start, end)),
+    get: (name) => noted(name, 0, storage.get(name)),
+    close: () => storage.close(),
+  };
 }
