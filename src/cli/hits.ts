@@ -38,7 +38,12 @@ function hitLines({ id, score, doc = {}, snippet, sort, explanation }: Hit, areC
   if (sort) heading.push(styled("dim", `  ${stringifyJson(sort)}`));
 
   const lines: Line[] = [heading];
-  if (snippet && !isTitleMatched) lines.push([INDENT, ...highlighted(snippet)]);
+  if (snippet && !isTitleMatched) {
+    const value = doc[snippet.field];
+    const whole = typeof value === "string" ? value.trim() : snippet.text;
+    const [isStart, isEnd] = [whole.startsWith(snippet.text.trim()), whole.endsWith(snippet.text.trim())];
+    lines.push([INDENT, isStart ? "" : "…", ...highlighted(snippet), isEnd ? "" : "…"]);
+  }
   const rest = names.filter((name) => name !== title && name !== snippet?.field);
   const fields = areChosen ? rest.map((name) => `${name}: ${textOf(doc[name])}`) : summaryOf(doc, rest, id);
   if (fields.length > 0) lines.push([INDENT, styled("dim", fields.join("  "))]);

@@ -26,7 +26,7 @@ export async function showWrite<Report extends WriteReport>(
     const { report } = error as BlockedError<Report>;
     print(render(report));
     const audits = report.audits.filter(({ passed }) => !passed).map(({ audit }) => audit);
-    throw new PigeonholeError("blocked", `Blocked by ${audits.join(" and ")}. Nothing was published.`);
+    throw new PigeonholeError("blocked", `Blocked by ${audits.join(", ")}. Nothing was published.`);
   }
 }
 
