@@ -1,4 +1,9 @@
 // The entry `pigeonhole-search`: the reader, and all that writes.
+import type { MatchCandidate, MatchOptions, MatchPair, MatchReport, MatchRequest } from "./match/types.ts";
+import type { ExportFile } from "./output/export-hits.ts";
+import type { ExportRequest } from "./search/export.ts";
+import type { Index } from "./search/open-index.ts";
+import type { Document } from "./search/types.ts";
 import type { ServeOptions } from "./server/options.ts";
 import type { Server } from "./server/serve.ts";
 import type { SiteOptions, SiteReport } from "./site/site.ts";
@@ -43,4 +48,37 @@ export type { ServeOptions, Server };
 /** Serves an index to OpenSearch clients and browsers, on every core, until it is closed. */
 export async function serve(options: ServeOptions): Promise<Server> {
   return (await import("./server/serve.ts")).serve(options);
+}
+
+export type { MatchField, MatchLevel, MatchRules } from "./match/rules.ts";
+export type * from "./match/types.ts";
+
+/**
+ * Finds every pair of a batch's record and an index's document that the rules score at or above their threshold.
+ *
+ *     const { pairs } = await match({ index: "people", batch: "incoming.csv", rules: "rules.json" });
+ */
+export async function match(options: MatchOptions): Promise<MatchReport> {
+  return (await import("./match/match.ts")).match(options);
+}
+
+/** The pairs that `match` finds, as a stream, in the order of the batch and then of the index. */
+export async function* matchPairs(request: MatchRequest): AsyncGenerator<MatchPair> {
+  yield* (await import("./match/stream.ts")).matchPairs(request);
+}
+
+/** As `matchPairs`, and each pair has its document of the index, for a scorer of one's own. */
+export async function* matchCandidates<Doc = Document>(request: MatchRequest): AsyncGenerator<MatchCandidate<Doc>> {
+  yield* (await import("./match/stream.ts")).matchCandidates<Doc>(request);
+}
+
+export type { ExportFile };
+
+/** Writes every hit of a request as JSON Lines, CSV or Parquet. A run that fails leaves no file. */
+export async function exportHits(
+  index: Index<unknown>,
+  request: ExportRequest,
+  file: ExportFile,
+): Promise<{ documents: number }> {
+  return (await import("./output/export-hits.ts")).exportHits(index, request, file);
 }

@@ -2,6 +2,7 @@ import { auditConservation, auditEncoding, auditPassages, auditShrink } from "..
 import { prepareLocation } from "../catalog/commit.ts";
 import type { AuditResult, Manifest } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
+import type { MatchRules } from "../match/rules.ts";
 import type { Schema } from "../schema/types.ts";
 import { openSource } from "../sources/open.ts";
 import type { Input, Source, SourceOptions } from "../sources/types.ts";
@@ -27,6 +28,8 @@ export interface AddOptions extends WriteOptions, Resources, Omit<SourceOptions,
 export interface BuildOptions extends AddOptions {
   /** Accepts a version with no documents, or with over 10% fewer than the one before. */
   allowShrink?: boolean;
+  /** Match rules, or the path of their file. The fields that they compare as text are kept as whole strings. */
+  rules?: MatchRules | string;
 }
 
 export const ADD_OPTIONS = [
@@ -40,7 +43,7 @@ export const ADD_OPTIONS = [
  *     await build({ index: "lake", input: ["books/"] });
  */
 export async function build(options: BuildOptions): Promise<BuildReport> {
-  checkOptions("build", options, [...ADD_OPTIONS, "allowShrink"]);
+  checkOptions("build", options, [...ADD_OPTIONS, "allowShrink", "rules"]);
   checkResources(options);
   const canaries = await loadCanaries(options.canaries);
   return Workspace.use(options, async (workspace) => {
@@ -92,14 +95,16 @@ export async function publishBuild(
 
 export async function withSource<Result>(
   workspace: Workspace,
-  { input, format, encoding, schema, id, analyzer }: AddOptions,
+  { input, format, encoding, schema, id, analyzer, rules }: BuildOptions,
   recorded: Schema | undefined,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
   const index = workspace.storage.location;
   const source = await openSource(input, { format, encoding, schema, id, analyzer, recorded, index });
   try {
-    return await work(source);
+    return await work(
+      rules === undefined ? source : await (await import("../match/prepare.ts")).prepared(source, rules),
+    );
   } finally {
     await source.close();
   }

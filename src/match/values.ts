@@ -1,0 +1,71 @@
+// How a value's text is read for comparing. The kernel does the same for ASCII and for numeric keys by itself.
+import { STANDARD } from "../../kernel/analysis/tokenizers.ts";
+import { Comparator } from "../../kernel/match/constants.ts";
+import { foldTerms } from "../analysis/fold.ts";
+import { PigeonholeError } from "../errors.ts";
+import { isAmbiguousDate, parseDate } from "../schema/dates.ts";
+import type { Field } from "../schema/types.ts";
+import { floorOf, quoted } from "../schema/values.ts";
+import { convertCell } from "../sources/csv/cell.ts";
+import { comparesText, type FieldRule } from "./rules.ts";
+
+const GROUPED = new Map([
+  [".", /^-?[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+(?:\.\d+)?$|^-?\.\d+$/],
+  [",", /^-?(?:[1-9]\d{0,2}(?:[.' \u00a0\u202f]\d{3})+(?:,\d+)?|\d*,\d+)$/],
+]);
+
+/** Lower case, with single spaces. For `jaccard`, only its tokens, which are all that the kernel can tell apart. */
+export function normalise(text: string, foldAccents: boolean, comparator: Comparator): string {
+  const lower = text.toLowerCase();
+  const folded = foldAccents ? lower.replace(/[\p{L}\p{M}]+/gu, (word) => foldTerms(STANDARD, word).join("")) : lower;
+  return folded.replace(comparator === Comparator.JACCARD ? /[^\p{L}\p{N}]+/gu : /\s+/g, " ");
+}
+
+/** A number that has marks between thousands or a decimal comma, as a table's reader stores it. */
+function plainNumeral(text: string, decimalMark: string): string | undefined {
+  if (!GROUPED.get(decimalMark)?.test(text)) return undefined;
+  const [whole, fraction] = text.split(decimalMark);
+  return whole.replace(/[^\d-]/g, "").replace(/^-?$/, "$&0") + (fraction === undefined ? "" : `.${fraction}`);
+}
+
+function withoutCurrency(text: string): string {
+  return text.replace(/\p{Sc}/u, "").trim();
+}
+
+/** The number, or the date's milliseconds, that a text stands for. NaN if none. */
+export function measure(text: string, comparator: Comparator, rule: FieldRule, format: string | undefined): number {
+  if (comparator === Comparator.DATE) return dateOf(text, rule, format) ?? Number.NaN;
+  const bare = withoutCurrency(text);
+  return Number(floorOf(bare) ? bare : (plainNumeral(bare, ".") ?? plainNumeral(bare, ",")));
+}
+
+function dateOf(text: string, rule: FieldRule, format: string | undefined): number | undefined {
+  const time = parseDate(text, format);
+  if (time !== undefined || format !== undefined || !isAmbiguousDate(text)) return time;
+  throw new PigeonholeError(
+    "input",
+    `The date ${quoted(text)} could have its day or its month first. ` +
+      `Give the field ${quoted(rule.name)} a "format" in the rules: "dmy" or "mdy".`,
+  );
+}
+
+/**
+ * What stands for a value of the batch. An index stores a table's numbers and dates in one spelling, and cannot tell
+ * afterwards how they were written, so where the field has such a type the value is also tried in that spelling.
+ */
+export function spellingsOf(text: string, rule: FieldRule, field: Field, decimalMark: string): string[] {
+  if (!rule.levels.some(comparesText)) {
+    const isNumber = rule.levels.some(({ comparator }) => comparator === Comparator.NUMBER);
+    return [(isNumber && plainNumeral(withoutCurrency(text), decimalMark)) || text];
+  }
+  const bare = text.trim();
+  if (field.type === "long" || field.type === "double") {
+    const plain = plainNumeral(bare, decimalMark);
+    return plain ? [text, plain] : [text];
+  }
+  const format = rule.format ?? field.format;
+  if (field.type !== "date" || dateOf(bare, rule, format) === undefined) return [text];
+  const column = { name: rule.batchName, named: true, decimalMark, markKnown: true, chosen: true };
+  const stored = JSON.parse(convertCell(bare, { type: "date", format }, column));
+  return [...new Set([text, bare.replace(/^(\d{4}-\d\d-\d\d) /, "$1T"), stored])];
+}
