@@ -32,6 +32,8 @@ export const LIMITS = {
   sortKeys: 32,
   /** Ranges in one `range` aggregation. */
   ranges: 10_000,
+  /** Words of one query that no document holds, to suggest others for. */
+  suggestedWords: 1000,
   /** Fields in the rules of a match, and levels in one of them. */
   matchFields: 64,
   matchLevels: 16,

@@ -10,8 +10,10 @@ export { LIMITS } from "./limits.ts";
 export { parseJson, stringifyJson } from "./schema/json.ts";
 export type { Field, FieldType, Schema, SchemaInput } from "./schema/types.ts";
 export type { About, ValueSummary } from "./search/about.ts";
+export type { ExportRequest } from "./search/export.ts";
 export type { IndexInfo, Verification } from "./search/info.ts";
 export type { Index } from "./search/open-index.ts";
+export type { Suggestion } from "./search/suggest.ts";
 export type * from "./search/types.ts";
 export type { Storage } from "./storage/types.ts";
 

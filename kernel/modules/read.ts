@@ -13,6 +13,7 @@ import { Positions } from "../search/positions";
 
 export { duplicate } from "../buffer";
 export { checksum, isIntact } from "../codec/checksum";
+export * from "../columns/exports";
 export { blockCount, blockFirst, blockHolding, blockOffset, openBlockTable } from "../format/blocks";
 export { openColumn } from "../format/column";
 export { createCursor, destroyCursor } from "../format/dictionary";

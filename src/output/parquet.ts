@@ -1,4 +1,3 @@
-import type { SchemaElement } from "hyparquet";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { stringifyJson } from "../schema/json.ts";
 import type { RowColumn, RowFile, Sink } from "./types.ts";
@@ -6,6 +5,8 @@ import type { RowColumn, RowFile, Sink } from "./types.ts";
 /** A row group ends at so many rows, or at about so many bytes of values. */
 const GROUP_ROWS = 100_000;
 const GROUP_BYTES = 32 * 1024 * 1024;
+
+type SchemaElement = ParquetWriter["schema"][number];
 
 interface Encoding {
   element: Omit<SchemaElement, "name">;

@@ -6,10 +6,12 @@ import type { Schema } from "../schema/types.ts";
 import { Reader } from "../split/reader.ts";
 import type { Storage } from "../storage/types.ts";
 import { type About, aboutOf } from "./about.ts";
+import type { ExportRequest } from "./export.ts";
 import { type IndexInfo, infoOf, type Verification, verifyAll } from "./info.ts";
 import { search } from "./search.ts";
 import { Snapshot } from "./snapshot.ts";
-import type { Document, Reads, SearchRequest, SearchResult } from "./types.ts";
+import type { Suggestion } from "./suggest.ts";
+import type { Document, Hit, Reads, SearchRequest, SearchResult } from "./types.ts";
 
 const MB = 1024 * 1024;
 /** WebAssembly has 4 GB, and a search needs room beside the cache. */
@@ -94,6 +96,30 @@ export class Index<Doc = Document> {
   /** The version, its schema and audits, and the spread of each field's values. It reads nothing. */
   about(): About {
     return aboutOf(this.#current(), this.#manifest);
+  }
+
+  /**
+   * Every hit, in input order or by `sort`, in bounded memory. All come from the version that is current when the
+   * first is asked for.
+   *
+   *     for await (const { id, doc } of index.export({ query: "whale" })) console.log(id, doc);
+   */
+  async *export(request: ExportRequest = {}): AsyncIterable<Hit<Doc>> {
+    const snapshot = this.#current().hold();
+    try {
+      const { exportBatches, exportedHit } = await import("./export.ts");
+      for await (const batch of exportBatches(snapshot, request)) {
+        for (const hit of batch) yield exportedHit(hit, request.fields) as Hit<Doc>;
+        this.#current();
+      }
+    } finally {
+      snapshot.release();
+    }
+  }
+
+  /** For each word of the query that no document holds, the nearest words that some do. It keeps within `filter`. */
+  suggest(request: SearchRequest): Promise<Suggestion[]> {
+    return this.withSnapshot(async (snapshot) => (await import("./suggest.ts")).suggest(snapshot, request));
   }
 
   /** The version's size, schema, splits and audits. It reads every dictionary, to count distinct terms. */

@@ -1,5 +1,9 @@
 import { parseQuery } from "../query/parse.ts";
 import type { Query } from "../query/tree.ts";
+import { knownValues } from "./aggs/aggregate.ts";
+import { finishParts } from "./aggs/finish.ts";
+import type { Part } from "./aggs/part.ts";
+import { Collectors } from "./collectors.ts";
 import { explain } from "./explain.ts";
 import { checkFields, readHits } from "./hits.ts";
 import { Pass } from "./pass.ts";
@@ -10,12 +14,13 @@ import type { Hit, Reads, SearchRequest, SearchResult } from "./types.ts";
 
 /**
  * Answers at once if nothing has to be waited for, as a promise for each step would cost more than most searches.
- * `opening` is added to the reads that `explain` reports.
+ * `opening` is added to the reads that `explain` reports. `read` turns the chosen documents into hits.
  */
 export function search(
   snapshot: Snapshot,
   request: SearchRequest,
   opening?: Reads,
+  read: typeof readHits = readHits,
 ): SearchResult | Promise<SearchResult> {
   checkRequest(request);
   const { top = DEFAULT_TOP, offset = 0, count = true, fields } = request;
@@ -23,12 +28,18 @@ export function search(
   if (fields?.length) checkFields(snapshot.schema, fields);
   const pass = new Pass(snapshot, query, request);
   if (opening) Object.assign(pass.fetcher, opening);
-  const best = new TopScores(snapshot, top === 0 ? 0 : offset + top, count);
-  if (pass.advance(best) && !request.explain) {
-    const hits = readHits(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);
-    if (!pass.fetcher.waiting) return resultOf(snapshot, count, best.total, hits);
+  const size = top === 0 ? 0 : offset + top;
+  const isPlain = request.sort === undefined && request.aggs === undefined && request.searchAfter === undefined;
+  const collectors = isPlain ? undefined : new Collectors(snapshot, request, size, count);
+  const best = collectors ?? new TopScores(snapshot, size, count);
+  if (pass.advance(best) && !request.explain && !collectors?.plan?.exhaustive.length) {
+    const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);
+    if (!pass.fetcher.waiting) {
+      const result = resultOf(snapshot, count, best.total, hits);
+      return collectors ? withAggs(result, collectors, []) : result;
+    }
   }
-  return finishSearch(snapshot.hold(), request, query, pass, best).finally(() => snapshot.release());
+  return finishSearch(snapshot.hold(), request, query, pass, best, read).finally(() => snapshot.release());
 }
 
 async function finishSearch(
@@ -36,14 +47,18 @@ async function finishSearch(
   request: SearchRequest,
   query: Query,
   pass: Pass,
-  best: TopScores,
+  best: TopScores | Collectors,
+  read: typeof readHits,
 ): Promise<SearchResult> {
-  const { offset = 0, count = true, fields } = request;
+  const { offset = 0, count = true, fields, timeoutMs } = request;
   const { fetcher, binder } = pass;
   await pass.finish(best);
   const page = pageOf(best.ranked, offset);
-  const hits = await pass.until(() => readHits(snapshot, query, page, fields, fetcher));
+  const hits = await pass.until(() => read(snapshot, query, page, fields, fetcher));
   const result = resultOf(snapshot, count, best.total, hits);
+  if (best instanceof Collectors && best.plan) {
+    withAggs(result, best, await knownValues(snapshot, request, best.plan, { timeoutMs }));
+  }
   if (request.explain) {
     const { requests, bytes, roundTrips } = fetcher;
     result.reads = { requests, bytes, roundTrips };
@@ -58,4 +73,9 @@ function pageOf(ranked: Ranked[], offset: number): Ranked[] {
 
 function resultOf({ version }: Snapshot, counts: boolean, total: number, hits: Hit[]): SearchResult {
   return counts ? { total, hits, version } : { hits, version };
+}
+
+function withAggs(result: SearchResult, { plan, aggregator }: Collectors, known: Part[]): SearchResult {
+  if (plan && aggregator) result.aggs = finishParts(plan, aggregator.parts(), known);
+  return result;
 }

@@ -1,0 +1,198 @@
+// From merged parts to OpenSearch's results.
+import { LIMITS } from "../../limits.ts";
+import { queryError } from "../../query/context.ts";
+import { quoted } from "../../schema/values.ts";
+import { compareValues, type Value } from "../values.ts";
+import { javaDouble } from "./parse-buckets.ts";
+import { type Buckets, type Measures, mergeParts, type Part } from "./part.ts";
+import type { Aggregation, Common, Criterion, Histogram, Metric, Plan, Ranges, Terms } from "./plan.ts";
+import { quotient, wholeSum } from "./sum.ts";
+
+type Result = Record<string, unknown>;
+
+interface Finishing {
+  plan: Plan;
+  /** For each of the plan's `exhaustive`, every value that the search may see. */
+  known: Part[];
+  /** How many more buckets the result may have. */
+  room: number;
+}
+
+export function finishParts(plan: Plan, parts: Part[], known: Part[]): Record<string, Result> {
+  const finishing = { plan, known, room: LIMITS.buckets };
+  const results: Record<string, Result> = {};
+  for (let i = 0; i < plan.aggregations.length; i++) {
+    const aggregation = plan.aggregations[i];
+    put(results, aggregation.common.name, resultOf(finishing, aggregation, parts[i] ?? null));
+  }
+  return results;
+}
+
+function put(result: Result, name: string, value: unknown): void {
+  if (name !== "__proto__") result[name] = value;
+  else Object.defineProperty(result, name, { value, enumerable: true, writable: true, configurable: true });
+}
+
+function resultOf(finishing: Finishing, aggregation: Aggregation, part: Part): Result {
+  const result = bodyOf(finishing, aggregation, part);
+  const { meta } = aggregation.common;
+  return meta === undefined ? result : { meta, ...result };
+}
+
+function bodyOf(finishing: Finishing, aggregation: Aggregation, part: Part): Result {
+  if (aggregation.kind === "metric") return metricOf(aggregation, part as Measures | null);
+  const rows = (part as Buckets | null) ?? emptyRows(aggregation.common, []);
+  switch (aggregation.kind) {
+    case "cardinality":
+      return { value: rows.keys.length + rows.others };
+    case "terms":
+      return termsOf(finishing, aggregation, rows);
+    case "ranges":
+      return rangesOf(finishing, aggregation, rows);
+    case "histogram":
+      return histogramOf(finishing, aggregation, rows);
+  }
+}
+
+function metricOf({ type, common }: Metric, measures: Measures | null): Result {
+  if (type === "value_count") return { value: measures?.count ?? 0 };
+  const result: Result = type === "stats" ? { count: measures?.count ?? 0 } : {};
+  for (const figure of type === "stats" ? (["min", "max", "avg", "sum"] as const) : [type]) {
+    const name = type === "stats" ? figure : "value";
+    const value = measures ? figureOf(common, figure, measures) : figure === "sum" ? 0 : null;
+    result[name] = value;
+    if (measures && common.spell) result[`${name}_as_string`] = common.spell(Math.trunc(Number(value)));
+  }
+  return result;
+}
+
+function figureOf({ name, source }: Common, figure: "min" | "max" | "avg" | "sum", measures: Measures): Value {
+  if (figure === "min" || figure === "max") return measures[figure];
+  if (figure === "avg") return quotient(measures.sum, measures.count);
+  if (source.field.type !== "double") return wholeSum(measures.sum);
+  const sum = quotient(measures.sum, 1);
+  if (Number.isFinite(sum)) return sum;
+  throw queryError(`The sum in ${quoted(name)} is too large for a double. Leave out the largest values with a filter.`);
+}
+
+function termsOf(finishing: Finishing, terms: Terms, found: Buckets): Result {
+  const { common, size, minDocCount } = terms;
+  const known =
+    minDocCount === 0 ? (finishing.known[finishing.plan.exhaustive.indexOf(terms)] as Buckets | null) : null;
+  const rows = known ? withKeys(common, found, known.keys) : found;
+  const chosen = choose(finishing, terms, rows, size);
+  spend(finishing, common, chosen.length);
+  let others = rows.others;
+  for (let row = 0; row < rows.counts.length; row++) others += rows.counts[row];
+  const buckets = chosen.map((row) => {
+    others -= rows.counts[row];
+    return bucketOf(finishing, common, rows, row, labelOf(common, rows.keys[row]));
+  });
+  return { doc_count_error_upper_bound: 0, sum_other_doc_count: others, buckets };
+}
+
+function rangesOf(finishing: Finishing, { common, spans, keyed }: Ranges, found: Buckets): Result {
+  spend(finishing, common, spans.length);
+  const rows = withKeys(common, found, [...spans.keys()]);
+  const buckets = spans.map(({ label }, row) => bucketOf(finishing, common, rows, row, { ...label }));
+  return { buckets: keyed ? Object.fromEntries(buckets.map(({ key, ...bucket }) => [key, bucket])) : buckets };
+}
+
+function histogramOf(finishing: Finishing, histogram: Histogram, found: Buckets): Result {
+  const { common, grid, minDocCount, keyed } = histogram;
+  const rows = minDocCount > 0 ? found : withKeys(common, found, cellsOf(finishing, histogram, found.keys as number[]));
+  const chosen = choose(finishing, histogram, rows, Number.POSITIVE_INFINITY);
+  spend(finishing, common, chosen.length);
+  const buckets = chosen.map((row) =>
+    bucketOf(finishing, common, rows, row, labelOf(common, grid.key(rows.keys[row] as number))),
+  );
+  if (!keyed) return { buckets };
+  const nameOf = ({ key, key_as_string: spelled }: Result): unknown => spelled ?? javaDouble(key as number);
+  const named = Object.fromEntries(buckets.map((bucket) => [nameOf(bucket), bucket]));
+  if (Object.keys(named).length === buckets.length) return { buckets: named };
+  throw queryError(`The "format" of ${quoted(common.name)} spells two buckets alike. Make it finer, or drop "keyed".`);
+}
+
+/** Every cell from the first to the last of those found and the bounds. */
+function cellsOf({ room }: Finishing, { common, grid, bounds }: Histogram, found: number[]): number[] {
+  const ends = [...found.slice(0, 1), ...found.slice(-1), ...bounds];
+  if (ends.length === 0 || (found.length === 0 && bounds.length < 2)) return [];
+  const last = Math.max(...ends);
+  const cells = [Math.min(...ends)];
+  if (!((last - cells[0]) / grid.widest <= room)) throw tooMany(common);
+  for (let cell = cells[0]; cell < last; cells.push(cell)) {
+    cell = grid.next(cell);
+    if (cells.length > room) throw tooMany(common);
+  }
+  return cells;
+}
+
+function emptyRows({ subs }: Common, keys: Value[]): Buckets {
+  return { keys, counts: keys.map(() => 0), subs: subs.map(() => keys.map(() => null)), others: 0 };
+}
+
+/** With an empty row for each of these rising keys that has none. */
+function withKeys(common: Common, rows: Buckets, keys: Value[]): Buckets {
+  return mergeParts(rows, emptyRows(common, keys)) as Buckets;
+}
+
+/** The first `size` rows that have enough documents, in order. */
+function choose(finishing: Finishing, aggregation: Terms | Histogram, rows: Buckets, size: number): number[] {
+  const { common, order, minDocCount } = aggregation;
+  const columns = order.map((criterion) => figuresOf(finishing, common, criterion, rows));
+  const compare = (a: number, b: number): number => {
+    for (let i = 0; i < columns.length; i++) {
+      const column = columns[i];
+      const left = column ? column[a] : a;
+      const right = column ? column[b] : b;
+      if (left === right) continue;
+      // A bucket with no figure goes last, either way.
+      return left === null ? 1 : right === null ? -1 : order[i].sign * compareValues(left, right);
+    }
+    return a - b;
+  };
+  const chosen: number[] = [];
+  let worst = -1;
+  for (let row = 0; row < rows.keys.length; row++) {
+    if (rows.counts[row] < minDocCount || (worst >= 0 && compare(row, worst) > 0)) continue;
+    if (chosen.push(row) < 2 * size) continue;
+    chosen.sort(compare).length = size;
+    worst = chosen[size - 1];
+  }
+  chosen.sort(compare);
+  return chosen.length > size ? chosen.slice(0, size) : chosen;
+}
+
+/** What a criterion compares in each row. For the key there is nothing: the rows are in its order. */
+function figuresOf(
+  finishing: Finishing,
+  { subs }: Common,
+  { by, property }: Criterion,
+  rows: Buckets,
+): (Value | null)[] | undefined {
+  if (typeof by === "string") return by === "_count" ? rows.counts : undefined;
+  return rows.subs[by].map((part) => bodyOf(finishing, subs[by], part)[property] as Value | null);
+}
+
+function labelOf({ spell }: Common, key: Value): Result {
+  return spell ? { key_as_string: spell(key as number), key } : { key };
+}
+
+function bucketOf(finishing: Finishing, { subs }: Common, rows: Buckets, row: number, bucket: Result): Result {
+  bucket.doc_count = rows.counts[row];
+  for (let i = 0; i < subs.length; i++)
+    put(bucket, subs[i].common.name, resultOf(finishing, subs[i], rows.subs[i][row]));
+  return bucket;
+}
+
+function spend(finishing: Finishing, common: Common, buckets: number): void {
+  finishing.room -= buckets;
+  if (finishing.room < 0) throw tooMany(common);
+}
+
+function tooMany({ name }: Common): Error {
+  return queryError(
+    `With ${quoted(name)}, the result is past the limit of ${LIMITS.buckets.toLocaleString("en-US")} buckets. ` +
+      'Use a wider interval, a smaller "size" or a "min_doc_count" of 1, or narrow the query.',
+  );
+}

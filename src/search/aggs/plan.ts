@@ -1,0 +1,82 @@
+// Aggregations as they are run: checked, with their fields found and their defaults filled in.
+import type { Key } from "../../schema/types.ts";
+import type { Value, ValueField } from "../values.ts";
+import type { Grid } from "./grid.ts";
+
+export type Aggregation = Metric | Cardinality | Terms | Ranges | Histogram;
+
+export const METRICS = ["value_count", "sum", "min", "max", "avg", "stats"] as const;
+export type MetricType = (typeof METRICS)[number];
+
+/** Spells a date or a boolean, for the `_as_string` parts of a result. */
+export type Spelling = (value: number) => string;
+
+/** What every aggregation has. */
+export interface Common {
+  name: string;
+  source: ValueField;
+  /** The value of documents that have none. */
+  missing: Value | undefined;
+  spell: Spelling | undefined;
+  meta: unknown;
+  subs: Aggregation[];
+}
+
+export interface Metric {
+  kind: "metric";
+  common: Common;
+  type: MetricType;
+}
+
+export interface Cardinality {
+  kind: "cardinality";
+  common: Common;
+}
+
+/** One thing that buckets are ordered by. Ties go to the next, and at last to the key. */
+export interface Criterion {
+  /** A number is the place of a sub-aggregation. */
+  by: "_count" | "_key" | number;
+  /** The part of that sub-aggregation's result. */
+  property: string;
+  sign: number;
+}
+
+export interface Terms {
+  kind: "terms";
+  common: Common;
+  size: number;
+  order: readonly Criterion[];
+  minDocCount: number;
+}
+
+export interface Span {
+  /** What its bucket shows, before the count. */
+  label: { key: string } & Record<string, unknown>;
+  /** Both are included. Undefined if no value of the field lies in it. */
+  keys: [least: Key | undefined, greatest: Key | undefined] | undefined;
+}
+
+export interface Ranges {
+  kind: "ranges";
+  common: Common;
+  spans: Span[];
+  keyed: boolean;
+}
+
+export interface Histogram {
+  kind: "histogram";
+  common: Common;
+  grid: Grid;
+  order: readonly Criterion[];
+  minDocCount: number;
+  /** Cells that the buckets reach to, even if they are empty. */
+  bounds: number[];
+  keyed: boolean;
+}
+
+export interface Plan {
+  aggregations: Aggregation[];
+  /** The `terms` with a `min_doc_count` of 0, at any depth. They also list values that no hit has. */
+  exhaustive: Terms[];
+}

@@ -1,0 +1,136 @@
+// "Did you mean": the indexed words nearest to those of a query that find nothing.
+import { Role } from "../../kernel/constants.ts";
+import { analyzerNamed } from "../analysis/analyzer.ts";
+import { LIMITS } from "../limits.ts";
+import { queryError } from "../query/context.ts";
+import { fuzzy, word as wordNode } from "../query/nodes.ts";
+import { parseQuery } from "../query/parse.ts";
+import type { Query, Word } from "../query/tree.ts";
+import { fieldOf, type Schema } from "../schema/types.ts";
+import { compareKeys } from "../split/keys.ts";
+import { NO_NODE } from "./bind.ts";
+import { variantsOf } from "./fuzzy.ts";
+import { Pass } from "./pass.ts";
+import { checkRequest } from "./request.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { SearchRequest } from "./types.ts";
+
+export interface Suggestion {
+  /** As the analyzer folds it. */
+  word: string;
+  /** The nearest first, and of those the commonest. */
+  suggestions: string[];
+}
+
+const MOST_SUGGESTIONS = 5;
+/** Words of these lengths may be one edit, or two, from what was meant. */
+const ONE_EDIT_FROM = 3;
+const TWO_EDITS_FROM = 5;
+
+/** Only documents inside the request's `filter` count, both for what is missing and for what is offered. */
+export async function suggest(snapshot: Snapshot, request: SearchRequest): Promise<Suggestion[]> {
+  checkRequest(request);
+  const { filter, ...unfiltered } = request;
+  const within = parseQuery(filter ? { filter } : {}, snapshot.schema);
+  const newPass = (): Pass => new Pass(snapshot, within, { timeoutMs: request.timeoutMs });
+  const typed = typedWords(parseQuery(unfiltered, snapshot.schema), request.query, snapshot.schema);
+  const held = await countWithin(newPass(), [...typed.values()].flat());
+  const missing = [...typed].filter(([, words]) => words.every((word) => held.get(word) === 0));
+  if (missing.length > LIMITS.suggestedWords) {
+    throw queryError(
+      `The query is past the limit of ${LIMITS.suggestedWords} unknown words to suggest for. Shorten it.`,
+    );
+  }
+  const pass = newPass();
+  const near = await pass.until(() =>
+    missing.map(([, words]) =>
+      words.flatMap(({ field, term }) => {
+        const { length } = [...term];
+        const distance = Number(length >= ONE_EDIT_FROM) + Number(length >= TWO_EDITS_FROM);
+        const query = fuzzy(field, "words", term, { distance, prefixLength: 0, transpositions: true });
+        snapshot.reader.checkTime();
+        return variantsOf(snapshot, query, pass.fetcher).map((variant) => ({
+          ...variant,
+          ...wordNode(field, variant.term),
+        }));
+      }),
+    ),
+  );
+  const counts = filter ? await countWithin(pass, near.flat()) : undefined;
+  return missing.map(([word], i) => {
+    const found = new Map<string, { distance: number; frequency: number }>();
+    for (const variant of near[i]) {
+      const { distance = variant.distance, frequency = 0 } = found.get(variant.term) ?? {};
+      const count = counts?.get(variant) ?? variant.frequency;
+      if (count > 0)
+        found.set(variant.term, { distance: Math.min(distance, variant.distance), frequency: frequency + count });
+    }
+    const ranked = [...found].sort(
+      ([s, a], [t, b]) => a.distance - b.distance || b.frequency - a.frequency || compareKeys(s, t),
+    );
+    return { word, suggestions: ranked.slice(0, MOST_SUGGESTIONS).map(([term]) => term) };
+  });
+}
+
+/** For each word that the query looks for, its term in each field. Fields may stem one word in different ways. */
+function typedWords(tree: Query, given: unknown, schema: Schema): Map<string, Word[]> {
+  const text = stringsIn(given).join(" ");
+  const spellings = new Map<string, Map<string, string>>();
+  const typed = new Map<string, Word[]>();
+  for (const word of wordsIn(tree)) {
+    const name = fieldOf(schema, word.field)?.analyzer as string;
+    if (!spellings.has(name)) {
+      const { stem, foldTerms } = analyzerNamed(name);
+      spellings.set(name, new Map(stem && foldTerms(text).map((folded) => [stem(folded), folded])));
+    }
+    const spelling = spellings.get(name)?.get(word.term) ?? word.term;
+    const words = typed.get(spelling) ?? [];
+    if (!words.some(({ field }) => field === word.field)) typed.set(spelling, [...words, word]);
+  }
+  return typed;
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Words that must not match are left out. */
+function wordsIn(query: Query): Word[] {
+  switch (query.kind) {
+    case "word":
+      return [query];
+    case "phrase":
+      return query.terms.map((term) => wordNode(query.field, term));
+    case "bool":
+      return [...query.must, ...query.filter, ...query.should].flatMap(wordsIn);
+    case "best":
+      return query.queries.flatMap(wordsIn);
+    case "boost":
+      return wordsIn(query.query);
+    default:
+      return [];
+  }
+}
+
+/** How many of the documents that a pass matches hold each word. */
+async function countWithin(pass: Pass, words: Word[]): Promise<Map<Word, number>> {
+  const counts = new Map(words.map((word) => [word, 0]));
+  await pass.finish({
+    scores: false,
+    orders: false,
+    collect(root, binder) {
+      const { call } = binder;
+      const nodes = words.map((word) => binder.bind(word, 0));
+      if (binder.fetcher.waiting) return;
+      for (const [i, word] of words.entries()) {
+        if (nodes[i] === NO_NODE) continue;
+        const both = call.groupNode(0, 0, 1);
+        call.addClause(both, Role.MUST, root);
+        call.addClause(both, Role.MUST, nodes[i]);
+        counts.set(word, (counts.get(word) as number) + call.run(call.closeGroup(both), true, false));
+      }
+    },
+  });
+  return counts;
+}
