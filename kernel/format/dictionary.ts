@@ -13,7 +13,7 @@ import { CHECKSUM_BYTES } from "../constants";
 import { release } from "../memory";
 import { BlockTable, BlockTableWriter, blockTableWriter } from "./blocks";
 
-const BLOCK_TERMS: u32 = 128;
+const BLOCK_TERMS: u32 = 64;
 const BLOCK_BYTES: usize = 4096;
 const LONGEST_INLINE: usize = 64;
 

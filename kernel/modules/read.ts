@@ -24,10 +24,11 @@ export { addColumnRange, addDocument, addInlineTerms, addPostings, finishUnion, 
 export { nextNearBlock, nextNearEntry, startFuzzy } from "../search/fuzzy";
 export { openLengths } from "../search/impacts";
 export * from "../search/inspect";
-export { decodedDocs, decodedRepeats, decodePostings, openList } from "../search/list";
 export { closeGroup, match } from "../search/match";
 export { addClause, countNode, enterSplit, groupNode, phraseNode, setNode, wordNode } from "../search/node";
-export { openPositions } from "../search/positions";
+export { decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
+export { openList, openListAmong } from "../search/list";
+export { openPositions, openPositionsAmong } from "../search/positions";
 export { run } from "../search/run";
 export { score } from "../search/score";
 export { finishTop, offerHit, startTop, topCount } from "../search/top";

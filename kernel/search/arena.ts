@@ -2,7 +2,7 @@
 import { Bytes, create, Span } from "../buffer";
 import { allocate, release, SLACK } from "../memory";
 
-const CHUNK: usize = 1 << 21;
+const CHUNK: usize = 1 << 22;
 const first = allocate(CHUNK);
 const further = create<Bytes>();
 let free = first;

@@ -3,7 +3,7 @@ import { Span } from "../buffer";
 import { Column } from "../format/column";
 import { Cursor } from "../format/dictionary";
 import { emptyBitmap, setBit, setBits } from "./bitmap";
-import { decodedDocs, decodePostings } from "./list";
+import { decodeDocuments, decodedDocs } from "../format/postings";
 import { matchesInBitmap, withoutDeleted } from "./match";
 import { NO_NODE, Node, scope, setNode } from "./node";
 
@@ -11,9 +11,10 @@ export function startUnion(): Span<u64> {
   return emptyBitmap(scope.words);
 }
 
-export function addPostings(union: Span<u64>, postings: usize, count: u32): void {
-  decodePostings(postings, count, false);
-  setBits(union, decodedDocs(), count);
+/** Adds the postings of the cursor's term. */
+export function addPostings(union: Span<u64>, postings: usize, cursor: Cursor): void {
+  decodeDocuments(postings, cursor.documents, cursor.hasPositions);
+  setBits(union, decodedDocs(), cursor.documents);
 }
 
 export function addDocument(union: Span<u64>, doc: u32): void {
@@ -28,7 +29,7 @@ export function addInlineTerms(union: Span<u64>, cursor: Cursor, from: u32, to: 
   while (cursor.next() && cursor.ordinal < to) {
     if (cursor.ordinal < from) continue;
     if (cursor.inline === 0) return true;
-    addPostings(union, cursor.inline, cursor.documents);
+    addPostings(union, cursor.inline, cursor);
   }
   return false;
 }

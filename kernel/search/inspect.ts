@@ -6,7 +6,7 @@ import { CHECKSUM_BYTES, VALUE_BREAK } from "../constants";
 import { Cursor, compareTerms } from "../format/dictionary";
 import { hashOfTerm } from "../format/fingerprint";
 import { release } from "../memory";
-import { decodedDocs, decodedRepeats, decodePostings } from "./list";
+import { decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
 
 /** What the last `countBlock` found. */
 export let countedTokens: f64 = 0;

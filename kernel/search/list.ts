@@ -5,8 +5,8 @@
 //
 // A dense list has a bit for each document of the split. A sparse one has a bit for each cell of 2^shift documents,
 // sized so that few are set: most look-ups end at a clear bit, and the rest land on or just before their posting.
-import { Bytes, copy, create, Span } from "../buffer";
-import { unpack, unpackDocuments } from "../codec/packed";
+import { copy, Span } from "../buffer";
+import { decodeAmong, decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
 import { allocate } from "../memory";
 import { borrow, zero } from "./arena";
 import { hasBit, listBits, wordsFor } from "./bitmap";
@@ -119,26 +119,6 @@ export function makeList(docs: Span<u32>, count: u32, documents: u32, repeatByte
   return list;
 }
 
-const docBuffer = create<Bytes>();
-const repeatBuffer = create<Bytes>();
-
-/** What `decodePostings` found, deleted documents included. */
-export function decodedDocs(): Span<u32> {
-  return docBuffer.as<u32>();
-}
-
-export function decodedRepeats(): Span<u32> {
-  return repeatBuffer.as<u32>();
-}
-
-export function decodePostings(at: usize, count: u32, hasFrequencies: bool): void {
-  docBuffer.reserve(4 * count);
-  at = unpackDocuments(at, count, decodedDocs());
-  if (!hasFrequencies) return;
-  repeatBuffer.reserve(4 * count);
-  unpack(at, count, decodedRepeats());
-}
-
 /** Keeps the values that belong to documents not `deleted`, and returns how many. `docs` may be `values`. */
 export function dropDeleted(values: Span<u32>, docs: Span<u32>, count: u32, deleted: Span<u64>): u32 {
   if (deleted.address === 0) return count;
@@ -165,7 +145,17 @@ export function openList(
   const repeats = decodedRepeats();
   if (hasFrequencies) dropDeleted(repeats, docs, stored, deleted);
   const count = dropDeleted(docs, docs, stored, deleted);
-  if (!hasFrequencies) return makeList(docs, count, documents, 0, lasting);
+  return hasFrequencies ? listOfDecoded(count, documents, lasting) : makeList(docs, count, documents, 0, lasting);
+}
+
+/** Decodes into the arena only the postings of a word that are in a sparse list, which has no deleted document. */
+export function openListAmong(at: usize, stored: u32, documents: u32, among: List): List {
+  return listOfDecoded(decodeAmong(at, stored, among.docs, among.count), documents, false);
+}
+
+function listOfDecoded(count: u32, documents: u32, lasting: bool): List {
+  const docs = decodedDocs();
+  const repeats = decodedRepeats();
   zero(repeats.at(count), 64);
   let any = i32x4.splat(0);
   for (let i: u32 = 0; i < count; i += 4) any = v128.or(any, v128.load(repeats.at(i)));

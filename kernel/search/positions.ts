@@ -2,10 +2,11 @@
 //
 //   | Positions | masks u64 x postings | starts u32 x postings | block offsets u32 | packed positions |
 import { Span } from "../buffer";
-import { accumulate, BLOCK, blockBytes, blocksOf, valueInBlock } from "../codec/packed";
+import { BLOCK, blockBytes, blocksOf, valueInBlock } from "../codec/packed";
 import { allocate } from "../memory";
 import { borrow } from "./arena";
-import { decodedDocs, decodedRepeats, decodePostings, dropDeleted, List } from "./list";
+import { dropDeleted, List } from "./list";
+import { decodeAmong, decodedDocs, decodedStarts, decodePostings, decodeStarts } from "../format/postings";
 
 @unmanaged
 export class Positions {
@@ -53,33 +54,34 @@ export class Positions {
   }
 }
 
-export function openPositions(
-  postings: usize,
-  stored: u32,
-  packed: usize,
-  length: usize,
-  deleted: Span<u64>,
-  lasting: bool,
-): Positions {
+/** For the list that `openList` makes of the same postings. Unless `lasting`, in the arena. */
+export function openPositions(postings: usize, stored: u32, packed: usize, length: usize, deleted: Span<u64>, lasting: bool): Positions {
   decodePostings(postings, stored, true);
-  const ends = decodedRepeats();
-  accumulate(ends, stored, 0, 1);
-  const total = ends.get(stored - 1);
+  decodeStarts(stored);
+  const total = decodedStarts().get(stored);
+  return positionsOfDecoded(dropDeleted(decodedStarts(), decodedDocs(), stored, deleted), total, packed, length, lasting);
+}
+
+/** For the list that `openListAmong` makes of them. */
+export function openPositionsAmong(postings: usize, stored: u32, packed: usize, length: usize, among: List): Positions {
+  const count = decodeAmong(postings, stored, among.docs, among.count);
+  return positionsOfDecoded(count, decodedStarts().get(count), packed, length, false);
+}
+
+function positionsOfDecoded(count: u32, total: u32, packed: usize, length: usize, lasting: bool): Positions {
   const blockCount = blocksOf(total);
   const masksAt = (offsetof<Positions>() + 7) & ~7;
-  const maskCount = lasting ? stored : 0;
-  const bytes = masksAt + 8 * maskCount + 4 * (stored + blockCount) + length;
+  const startsAt = masksAt + (lasting ? 8 * count : 0);
+  const bytes = startsAt + 4 * (count + blockCount) + length;
   const address = lasting ? allocate(bytes) : borrow(bytes);
   const positions = changetype<Positions>(address);
   positions.masks = changetype<Span<u64>>(lasting ? address + masksAt : 0);
   positions.hasMasks = false;
   positions.visits = 0;
-  positions.starts = changetype<Span<u32>>(address + masksAt + 8 * maskCount);
-  positions.blocks = changetype<Span<usize>>(positions.starts.at(stored));
+  positions.starts = changetype<Span<u32>>(address + startsAt);
+  positions.blocks = changetype<Span<usize>>(positions.starts.at(count));
   positions.bytes = bytes;
-  positions.starts.set(0, 0);
-  memory.copy(positions.starts.at(1), ends.address, 4 * (stored - 1));
-  dropDeleted(positions.starts, decodedDocs(), stored, deleted);
+  memory.copy(positions.starts.address, decodedStarts().address, 4 * count);
   let at = positions.blocks.at(blockCount);
   memory.copy(at, packed, length);
   for (let block: u32 = 0; block < blockCount; block++) {

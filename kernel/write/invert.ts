@@ -1,10 +1,6 @@
 // Turns a field's token stream into its sections, by a counting sort on the term.
 //
-//   postings:  | packed documents | for words: packed (frequency - 1) |
-//   positions: | packed, for each document: its first position, then the positions skipped before each further one |
-//   presence:  frame: | packed documents that have a value |, left out if all do
-//
-// Nothing that depends on the rest of the index is stored, such as a score or a bound: the reader works those out.
+//   presence: frame: | packed documents that have a value |, left out if all do
 import { Bytes, create, Span, span, zeroedSpan } from "../buffer";
 import { endFrame } from "../codec/checksum";
 import { pack, packDocuments } from "../codec/packed";
@@ -12,6 +8,7 @@ import { Figure, Section, VALUE_BREAK } from "../constants";
 import { writeColumn } from "../format/column";
 import { dictionaryWriter } from "../format/dictionary";
 import { writeLengths } from "../format/lengths";
+import { writePostings } from "../format/postings";
 import { sortTerms } from "./sort";
 import { Tokens } from "./tokens";
 
@@ -93,8 +90,7 @@ function writeTerms(
     const frequency = ends.get(id) - start;
     const postings = group(occurrences.from(start), frequency, docs, repeats, positions);
     encoded.length = 0;
-    packDocuments(encoded, docs, postings);
-    if (isWords) pack(encoded, repeats, postings);
+    writePostings(encoded, docs, isWords ? repeats : changetype<Span<u32>>(0), postings);
     const postingsBytes = encoded.length;
     if (isWords) pack(encoded, positions, frequency);
     dictionary.add(terms.start(id), terms.length(id), postings, encoded, postingsBytes);

@@ -7,6 +7,7 @@ import type { Split } from "../split/split.ts";
 import { BREAK_TERM, type Term, type TermIndex } from "../split/term-index.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 import { expandFuzzy } from "./fuzzy.ts";
+import { EVERYWHERE, isShort, type Lists, listsOf, narrowed } from "./lists.ts";
 import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { frequencyIn, idfOf, Statistics } from "./statistics.ts";
@@ -25,6 +26,9 @@ export class Binder {
   readonly statistics: Statistics;
   readonly call: Reader["call"];
   split: Split;
+  /** Inside a clause that requires a rare word, other words matter only in its documents. */
+  #among = EVERYWHERE;
+  #lead: Term | undefined;
   #expansions: Map<Fuzzy, Query> | undefined;
 
   constructor(snapshot: Snapshot, fetcher: Fetcher, localIdf: boolean) {
@@ -41,7 +45,8 @@ export class Binder {
     const { base, first } = split.entry.sequence;
     const runs = ordered && this.snapshot.isInterleaved ? split.runs(this.fetcher) : 0;
     this.split = split;
-    split.reader.visit++;
+    this.#among = EVERYWHERE;
+    this.#lead = undefined;
     this.call.enterSplit(number, split.documents, split.deleted, runs === 0 ? base + first : base, runs);
   }
 
@@ -118,10 +123,11 @@ export class Binder {
     const index = this.split.words.get(field);
     const term = index?.find(word, this.fetcher);
     if (!index || !term || term.live === 0) return NO_NODE;
-    const list = index.listOf(term, this.fetcher);
+    const list = term === this.#lead ? this.#among.list : listsOf(index, term, false, this.#among, this.fetcher)?.list;
+    if (list === undefined && !this.fetcher.waiting) return NO_NODE;
     const lengths = boost > 0 ? this.lengths(index) : 0;
     const weight = boost > 0 ? boost * this.idf(field, word) * (K1 + 1) : 0;
-    return list !== 0 && term.live > 0 ? this.call.wordNode(list, weight, lengths, 0) : NO_NODE;
+    return list && term.live > 0 ? this.call.wordNode(list, weight, lengths, 0) : NO_NODE;
   }
 
   #phrase({ field, terms: words, slop }: Phrase, boost: number): number {
@@ -131,54 +137,71 @@ export class Binder {
     const terms = words.map((word) => index.find(word, fetcher));
     const breaks = slop > 0 && index.footer.lists > 0 ? index.find(BREAK_TERM, fetcher) : undefined;
     if (!terms.every((term): term is Term => term !== undefined && term.live !== 0)) return NO_NODE;
-    if (
-      index.file.reader.storage.readInto &&
-      terms.some(({ positions }) => positions === 0) &&
-      !this.#meet(index, terms)
-    )
-      return NO_NODE;
-    const nodes = terms.map((term) => this.#positioned(index, term));
-    const breakNode = breaks ? this.#positioned(index, breaks) : NO_NODE;
+    const lists = terms.every(({ positions }) => positions !== 0) ? terms : this.#phraseLists(index, terms);
+    if (!lists && !fetcher.waiting) return NO_NODE;
+    if (breaks) index.load(breaks, true, fetcher);
     const idf = boost > 0 ? words.reduce((sum, word) => sum + this.idf(field, word), 0) : 0;
     const lengths = boost > 0 ? this.lengths(index) : 0;
-    if (fetcher.waiting || terms.some(({ live }) => live === 0)) return NO_NODE;
-    const phrase = call.phraseNode(boost * idf * (K1 + 1), lengths, Math.min(slop, LOOSEST), breakNode);
-    for (let i = nodes.length - 1; i >= 0; i--) call.addClause(phrase, Role.MUST, nodes[i]);
+    if (!lists || fetcher.waiting || terms.some(({ live }) => live === 0)) return NO_NODE;
+    const nodeOf = ({ list, positions }: Lists): number => call.wordNode(list, 0, 0, positions);
+    const phrase = call.phraseNode(boost * idf * (K1 + 1), lengths, Math.min(slop, LOOSEST), breaks ? nodeOf(breaks) : NO_NODE);
+    for (let i = lists.length - 1; i >= 0; i--) call.addClause(phrase, Role.MUST, nodeOf(lists[i]));
     return phrase;
   }
 
-  #positioned(index: TermIndex, term: Term): number {
-    const positions = index.positionsOf(term, this.fetcher);
-    return positions === 0 ? NO_NODE : this.call.wordNode(index.listOf(term, this.fetcher), 0, 0, positions);
-  }
-
-  /** Whether some document has all these words. Where a read costs no round trip, positions wait for that. */
-  #meet(index: TermIndex, terms: Term[]): boolean {
-    const { call } = this;
-    const group = call.groupNode(0, 0, 1);
-    for (const term of terms) call.addClause(group, Role.MUST, call.setNode(index.listOf(term, this.fetcher), 0));
-    return call.run(group, true, false) > 0;
+  /** Reads the rarest word first, and each further one only where those before it stand. */
+  #phraseLists(index: TermIndex, terms: Term[]): Lists[] | undefined {
+    const found = new Map<Term, Lists | undefined>();
+    let among = this.#among;
+    for (const term of terms.toSorted((a, b) => a.stored - b.stored)) {
+      if (found.has(term)) continue;
+      const lists = listsOf(index, term, true, among, this.fetcher);
+      if (!lists && !this.fetcher.waiting) return undefined;
+      found.set(term, lists);
+      if (lists) among = narrowed(among, lists.list, index);
+    }
+    return this.fetcher.waiting ? undefined : terms.map((term) => found.get(term) as Lists);
   }
 
   #bool({ must, should, filter, mustNot, minShould }: Bool, boost: number): number {
     const { call } = this;
-    if (this.#lacksWord(must)) return NO_NODE;
-    const group = call.groupNode(0, minShould, 1);
-    if (!this.#addAll(group, filter, 0) || !this.#addAll(group, must, boost)) return NO_NODE;
-    const optional = boost > 0 || minShould > 0 ? this.#addAny(group, Role.SHOULD, should, boost) : 0;
-    this.#addAny(group, Role.NOT, mustNot, 0);
-    return optional < minShould || this.fetcher.waiting ? NO_NODE : call.closeGroup(group);
+    const among = this.#among;
+    const lead = this.#lead;
+    let node = NO_NODE;
+    if (this.#findLead(must)) {
+      const group = call.groupNode(0, minShould, 1);
+      if (this.#addAll(group, filter, 0) && this.#addAll(group, must, boost)) {
+        const optional = boost > 0 || minShould > 0 ? this.#addAny(group, Role.SHOULD, should, boost) : 0;
+        this.#addAny(group, Role.NOT, mustNot, 0);
+        if (optional >= minShould && !this.fetcher.waiting) node = call.closeGroup(group);
+      }
+    }
+    this.#among = among;
+    this.#lead = lead;
+    return node;
   }
 
-  /** Looks every required word up before any list is read for them. */
-  #lacksWord(required: readonly Query[]): boolean {
+  /** Looks every required word up before any list is read, and narrows to the rarest. False if one is missing. */
+  #findLead(required: readonly Query[]): boolean {
+    let leadIndex: TermIndex | undefined;
+    let lead: Term | undefined;
     for (let i = 0; i < required.length; i++) {
       const query = required[i];
       if (query.kind !== "word") continue;
       const index = this.split.words.get(query.field);
-      if (!index || index.find(query.term, this.fetcher)?.live === 0) return true;
+      const term = index?.find(query.term, this.fetcher);
+      if (!index || term?.live === 0) return false;
+      if (!term || (lead && lead.stored <= term.stored)) continue;
+      leadIndex = index;
+      lead = term;
     }
-    return false;
+    if (!leadIndex || !lead || !isShort(lead.stored, leadIndex) || lead.stored >= this.#among.count) return true;
+    const lists = listsOf(leadIndex, lead, false, EVERYWHERE, this.fetcher);
+    if (lists) {
+      this.#among = narrowed(this.#among, lists.list, leadIndex);
+      this.#lead = lead;
+    }
+    return true;
   }
 
   /** False if one of the clauses is known to match nothing. */

@@ -15,8 +15,6 @@ export class Reader {
   readonly cache: Cache;
   /** For look-ups and scans that end before anything else uses it. */
   readonly cursor: number;
-  /** Counts the times that the kernel has turned to a split, which empties its arena. */
-  visit = 1;
   /** When the running search must stop, on the clock of `performance.now`. */
   #deadline = Number.POSITIVE_INFINITY;
 

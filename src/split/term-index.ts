@@ -11,9 +11,6 @@ import { Slot } from "./reader.ts";
 /** Stands for the kernel's VALUE_BREAK. No word holds a space. */
 export const BREAK_TERM = " ";
 
-/** A word in more of the documents than this is sure to be asked for again. */
-const COMMON_SHARE = 1 / 64;
-
 /** The size of the table of impacts that the kernel keeps beside a field's lengths. */
 const IMPACT_TABLE_BYTES = 2048;
 
@@ -30,10 +27,9 @@ export class Term extends Cached {
   /** Addresses in the kernel, or 0. */
   list = 0;
   positions = 0;
-  /** The last visit of the reader to a split during which its lists were decoded into the arena, and where. */
-  borrowedIn = 0;
-  borrowedList = 0;
-  borrowedPositions = 0;
+  /** What decoding its list, and its positions, without keeping them has cost so far. */
+  listRent = 0;
+  positionsRent = 0;
   readonly #index: TermIndex;
   readonly key: Key;
 
@@ -108,49 +104,13 @@ export class TermIndex {
   /** Makes sure that a stored term has its list, and its positions if asked. False if they must be fetched first. */
   load(term: Term, withPositions: boolean, fetcher: Fetcher): boolean {
     if (withPositions ? term.positions !== 0 : term.list !== 0) return true;
-    const address = this.#read(term, withPositions, fetcher);
+    const address = this.read(term, withPositions, fetcher);
     if (address !== 0) this.#decode(term, address, withPositions);
     return address !== 0;
   }
 
-  /**
-   * A stored term's list, for the present visit to the split. Most words are rare and not asked for again soon, and
-   * fresh memory costs more than a local read, so a list is kept only from its second use on.
-   */
-  listOf(term: Term, fetcher: Fetcher): number {
-    const { reader, documents, deleted } = this.file;
-    if (term.borrowedIn === reader.visit) return term.borrowedList;
-    if (term.list !== 0) return term.list;
-    if (term.borrowedIn !== 0 || !reader.storage.readInto || term.live < 0 || term.stored > documents * COMMON_SHARE) {
-      this.load(term, false, fetcher);
-      return term.list;
-    }
-    const postings = this.#read(term, false, fetcher);
-    term.borrowedList = reader.call.openList(postings, term.stored, this.footer.isWords, documents, deleted, false);
-    term.borrowedPositions = 0;
-    term.borrowedIn = reader.visit;
-    return term.borrowedList;
-  }
-
-  /** The positions that go with `listOf`. */
-  positionsOf(term: Term, fetcher: Fetcher): number {
-    const { reader, deleted } = this.file;
-    if (term.borrowedIn !== reader.visit) return this.load(term, true, fetcher) ? term.positions : 0;
-    if (term.borrowedPositions === 0) {
-      const postings = this.#read(term, true, fetcher);
-      term.borrowedPositions = reader.call.openPositions(
-        postings,
-        term.stored,
-        postings + term.postingsBytes,
-        term.positionsBytes,
-        deleted,
-        false,
-      );
-    }
-    return term.borrowedPositions;
-  }
-
-  #read({ start, postingsBytes, positionsBytes }: Term, withPositions: boolean, fetcher: Fetcher): number {
+  /** The address of a term's frames in scratch memory. */
+  read({ start, postingsBytes, positionsBytes }: Term, withPositions: boolean, fetcher: Fetcher): number {
     const { reader, name } = this.file;
     const address = reader.load(name, start, postingsBytes + (withPositions ? positionsBytes : 0), fetcher);
     if (address === 0) return 0;
@@ -191,7 +151,7 @@ export class TermIndex {
     const { call, cursor } = this.file.reader;
     const start = this.footer.postings[0] + (call.entryOffset(cursor) >>> 0);
     const postings = call.entryInline(cursor) || this.#postingsFrame(start, call.entryPostingsBytes(cursor), fetcher);
-    if (postings !== 0) call.addPostings(union, postings, call.entryDocuments(cursor));
+    if (postings !== 0) call.addPostings(union, postings, cursor);
   }
 
   /** A frame that took a request is kept, since type-ahead asks for the same ones with each key. */
