@@ -17,17 +17,17 @@ export * from "../columns/exports";
 export { blockCount, blockFirst, blockHolding, blockOffset, openBlockTable } from "../format/blocks";
 export { openColumn } from "../format/column";
 export { createCursor, destroyCursor } from "../format/dictionary";
+export { decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
 export { openSequence } from "../format/sequence";
 export { gatheredText, gatherString, openStrings, peekStrings, stringCount, stringsBytes } from "../format/strings";
-export { setTimed } from "../search/arena";
-export { addColumnRange, addDocument, addInlineTerms, addPostings, finishUnion, startUnion } from "../search/expand";
+export { markArena, rewindArena, setTimed } from "../search/arena";
+export { addDocument, addInlineTerms, addPostings, finishUnion, startUnion } from "../search/expand";
 export { nextNearBlock, nextNearEntry, startFuzzy } from "../search/fuzzy";
 export { openLengths } from "../search/impacts";
 export * from "../search/inspect";
-export { closeGroup, match } from "../search/match";
-export { addClause, countNode, enterSplit, groupNode, phraseNode, setNode, wordNode } from "../search/node";
-export { decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
 export { openList, openListAmong } from "../search/list";
+export { closeGroup, match } from "../search/match";
+export { addClause, countNode, enterSplit, groupNode, phraseNode, rangeNode, setNode, wordNode } from "../search/node";
 export { openPositions, openPositionsAmong } from "../search/positions";
 export { run } from "../search/run";
 export { score } from "../search/score";
@@ -137,6 +137,10 @@ export function columnOrdinals(column: Column): Span<u32> {
 
 export function matchCount(matches: Matches): u32 {
   return matches.count;
+}
+
+export function matchList(matches: Matches): List {
+  return matches.toList(false);
 }
 
 export function matchArray(matches: Matches): Span<u32> {

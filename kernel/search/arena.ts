@@ -36,10 +36,37 @@ export function borrowStruct<T>(): T {
   return changetype<T>(address);
 }
 
+/** A point to which the arena can be rewound. It is itself borrowed. */
+@unmanaged
+export class Mark {
+  free: usize;
+  limit: usize;
+  chunkBytes: usize;
+}
+
+export function markArena(): Mark {
+  const mark = borrowStruct<Mark>();
+  mark.free = free;
+  mark.limit = limit;
+  mark.chunkBytes = further.length;
+  return mark;
+}
+
+/** Frees all that was borrowed since the mark, which stays valid. */
+export function rewindArena(mark: Mark): void {
+  releaseChunks(mark.chunkBytes);
+  free = mark.free;
+  limit = mark.limit;
+}
+
 export function resetArena(): void {
-  for (; further.length > 0; further.length -= sizeof<usize>()) release(load<usize>(further.end - sizeof<usize>()));
+  releaseChunks(0);
   free = first;
   limit = first + CHUNK;
+}
+
+function releaseChunks(kept: usize): void {
+  for (; further.length > kept; further.length -= sizeof<usize>()) release(load<usize>(further.end - sizeof<usize>()));
 }
 
 /** Throws in TypeScript if the search has run out of time. */

@@ -4,8 +4,8 @@ import { Bytes, create } from "../buffer";
 import { borrowStruct } from "./arena";
 import { FULL_IMPACT, Lengths, weigh } from "./impacts";
 import { List } from "./list";
-import { everyDocument, matchAny } from "./match";
-import { Kind, Node, rarest } from "./node";
+import { everyDocument, match, matchAny } from "./match";
+import { heaviest, Kind, NO_NODE, Node, rarest, scope } from "./node";
 
 /** A document in `list` gains at most `constant` plus `scale` times its impact. */
 @unmanaged
@@ -21,6 +21,8 @@ export class Bound {
 }
 
 const bounds = create<Bytes>();
+let rootEstimate: u32 = 0;
+let isWithin = false;
 export let boundCount: u32 = 0;
 export let base: f32 = 0;
 /** Bounds are in units of the heaviest weight, so that no boost can overflow or vanish in 32 bits. */
@@ -41,21 +43,16 @@ export function moveBound(from: u32, to: u32): void {
 export function findBounds(root: Node, within: List | null): void {
   bounds.length = boundCount = 0;
   base = 0;
+  isWithin = within !== null;
+  rootEstimate = within ? within.count : root.estimate;
   unit = heaviest(root) || 1;
   if (within) add(within, true, 0);
-  flatten(root, true, within !== null || !root.must);
+  flatten(root, true, true);
+
   let total = base;
   for (let i: u32 = 0; i < boundCount; i++) total += bound(i).most;
   // Covers the rounding of every sum and difference of these in 32 bits.
   base += total * f32(boundCount + 8) * 2 * f32.EPSILON;
-}
-
-function heaviest(node: Node): f64 {
-  let weight = node.weight;
-  if (node.kind !== Kind.GROUP) return weight;
-  for (let clause = node.must; clause; clause = clause.next) weight = max(weight, heaviest(clause));
-  for (let clause = node.should; clause; clause = clause.next) weight = max(weight, heaviest(clause));
-  return weight;
 }
 
 function comesBefore(a: Bound, b: Bound): bool {
@@ -87,8 +84,12 @@ function addWeighed(list: List, isRequired: bool, weight: f64, lengths: Lengths)
   return insert(list, isRequired, weight / FULL_IMPACT, 0);
 }
 
-/** `isNarrow`: there is no need to make a required list of the group's optional clauses. */
-function flatten(node: Node, isRequired: bool, isNarrow: bool): void {
+/** Among few documents, looking at each one's value when it is scored costs less than a scan of the column. */
+function isLookedUp(node: Node): bool {
+  return node.kind === Kind.RANGE && rootEstimate < scope.documents / 16;
+}
+
+function flatten(node: Node, isRequired: bool, isOnlyProposer: bool): void {
   if (node.kind === Kind.WORD) addWeighed(node.list, isRequired, node.weight, node.lengths);
   else if (node.kind === Kind.PHRASE) {
     // An exact phrase occurs no more often than its rarest word.
@@ -96,14 +97,21 @@ function flatten(node: Node, isRequired: bool, isNarrow: bool): void {
     if (node.weight > 0 && node.slop === 0) addWeighed(lead.list, isRequired, node.weight, node.lengths).isLoose = true;
     else add(lead.list, isRequired, node.weight);
     for (let word = node.must; word && isRequired; word = word.next) if (word !== lead) add(word.list, true, 0);
+  } else if (node.kind === Kind.RANGE) {
+    if (isRequired && isLookedUp(node)) base += f32(node.weight / unit);
+    else add(match(node).toList(false), isRequired, node.weight);
   } else if (node.kind !== Kind.GROUP) add(node.list, isRequired, node.weight);
   else {
     base += f32(node.weight / unit);
     if (!node.must && node.minShould === 0) add(everyDocument().toList(false), isRequired, 0);
-    for (let clause = node.must; clause; clause = clause.next) flatten(clause, isRequired, false);
+    // A required union needs no list of its own if its lists are the only ones that can propose documents.
+    let proposers = u32(node.should !== NO_NODE);
+    for (let clause = node.must; clause; clause = clause.next) proposers += u32(!isLookedUp(clause));
+    const isAlone = isOnlyProposer && proposers === 1;
+    for (let clause = node.must; clause; clause = clause.next) flatten(clause, isRequired, isAlone);
     const isShouldRequired = isRequired && node.minShould > 0;
     const isOne = node.shouldCount === 1;
-    if (isShouldRequired && !isOne && !isNarrow) add(matchAny(node.should).toList(false), true, 0);
+    if (isShouldRequired && !isOne && !isAlone && !isWithin) add(matchAny(node.should).toList(false), true, 0);
     for (let clause = node.should; clause; clause = clause.next) flatten(clause, isShouldRequired && isOne, false);
   }
 }

@@ -1,13 +1,18 @@
 // Clauses that stand for many terms. Their postings go straight into a bitmap, and are not kept.
-import { Span } from "../buffer";
-import { Column } from "../format/column";
+import { Bytes, create, Span } from "../buffer";
 import { Cursor } from "../format/dictionary";
-import { emptyBitmap, setBit, setBits } from "./bitmap";
 import { decodeDocuments, decodedDocs } from "../format/postings";
+import { Mark, markArena, rewindArena } from "./arena";
+import { emptyBitmap, listBits, setBit, setBits } from "./bitmap";
+import { DENSE, makeList } from "./list";
 import { matchesInBitmap, withoutDeleted } from "./match";
 import { NO_NODE, Node, scope, setNode } from "./node";
 
+const sparse = create<Bytes>();
+let beforeUnion = changetype<Mark>(0);
+
 export function startUnion(): Span<u64> {
+  beforeUnion = markArena();
   return emptyBitmap(scope.words);
 }
 
@@ -34,35 +39,14 @@ export function addInlineTerms(union: Span<u64>, cursor: Cursor, from: u32, to: 
   return false;
 }
 
-/** Adds the documents that have an ordinal from `from` up to `to`. */
-export function addColumnRange(union: Span<u64>, column: Column, from: u32, to: u32): void {
-  const ordinals = column.ordinals;
-  const documents = scope.documents;
-  if (!column.isSingle) {
-    for (let doc: u32 = 0; doc < documents; doc++) {
-      for (let i = column.starts.get(doc), end = column.starts.get(doc + 1); i < end; i++) {
-        if (ordinals.get(i) - from < to - from) setBit(union, doc);
-      }
-    }
-    return;
-  }
-  // Moved so that the range starts at the lowest signed number, one comparison tests both ends.
-  const offset = i32x4.splat(i32.MIN_VALUE - from);
-  const limit = i32x4.splat(i32.MIN_VALUE + (to - from));
-  const halves = changetype<Span<u16>>(union);
-  for (let doc: u32 = 0; doc < documents; doc += 16) {
-    const at = ordinals.at(doc);
-    const a = i32x4.gt_s(limit, i32x4.add(v128.load(at), offset));
-    const b = i32x4.gt_s(limit, i32x4.add(v128.load(at, 16), offset));
-    const c = i32x4.gt_s(limit, i32x4.add(v128.load(at, 32), offset));
-    const d = i32x4.gt_s(limit, i32x4.add(v128.load(at, 48), offset));
-    const inside = i8x16.bitmask(i8x16.narrow_i16x8_s(i16x8.narrow_i32x4_s(a, b), i16x8.narrow_i32x4_s(c, d)));
-    halves.set(doc >> 4, u16(documents - doc < 16 ? inside & ((1 << (documents - doc)) - 1) : inside));
-  }
-}
-
-/** The union as a clause, or 0 if it is empty. */
+/** The union as a clause, or 0 if it is empty. Nothing else may have been borrowed since it was started. */
 export function finishUnion(union: Span<u64>, weight: f64): Node {
   const matches = matchesInBitmap(withoutDeleted(union));
-  return matches.count > 0 ? setNode(matches.toList(false), weight) : NO_NODE;
+  const count = matches.count;
+  if (count * DENSE >= scope.documents) return setNode(matches.toList(false), weight);
+  // A query may have thousands of these, so a sparse one gives its bitmap back.
+  const docs = changetype<Span<u32>>(sparse.reserve(4 * count));
+  listBits(union, scope.words, docs);
+  rewindArena(beforeUnion);
+  return count > 0 ? setNode(makeList(docs, count, scope.documents, 0, false), weight) : NO_NODE;
 }

@@ -1,10 +1,11 @@
 // Every document that a query matches, a set at a time: the rarest clause proposes, and the others sift.
 import { Span } from "../buffer";
-import { borrow, borrowSpan, borrowStruct, mindTheTime, zero } from "./arena";
+import { borrow, borrowSpan, borrowStruct, markArena, mindTheTime, rewindArena, zero } from "./arena";
 import { clearBits, combine, countBits, emptyBitmap, listBits, Operation, setBits } from "./bitmap";
 import { DENSE, List, makeList, sift } from "./list";
-import { estimateAny, Kind, NO_NODE, Node, rarest, scope, setNode, Tally } from "./node";
+import { estimateAny, heaviest, Kind, NO_NODE, Node, rarest, scope, setNode, Tally } from "./node";
 import { siftByPhrase } from "./phrase";
+import { scanRange, siftByRange } from "./range";
 import { score } from "./score";
 
 /** From this many optional clauses on, running each alone costs less than asking all of them about each document. */
@@ -79,19 +80,21 @@ export function everyDocument(): Matches {
 export function match(node: Node): Matches {
   if (node.isLeaf || node.kind === Kind.TALLIED) return matchesInList(node.list);
   mindTheTime();
+  if (node.kind === Kind.RANGE) return matchesInBitmap(withoutDeleted(scanRange(node)));
   let lead = node.must ? rarest(node.must) : NO_NODE;
   const shouldLeads = node.minShould > 0 && (!lead || estimateAny(node.should) < lead.estimate);
   if (shouldLeads) lead = NO_NODE;
   let matches = lead ? match(lead) : shouldLeads ? matchAny(node.should) : everyDocument();
   let isShouldMet = node.minShould === 0 || (shouldLeads && node.minShould === 1);
   if (!lead && !node.must && !node.not && isShouldMet) return matches;
-  if (matches.isBitmap) {
+  const byBitmaps = matches.isBitmap && matches.count >= scope.words;
+  if (byBitmaps) {
     matches = narrowBitmap(node, lead, matches.bits, node.minShould > 0 && !shouldLeads);
     isShouldMet = node.minShould <= 1;
     if (node.kind !== Kind.PHRASE && isShouldMet) return matches;
   }
   const docs = matches.toArray();
-  const count = matches.isBitmap ? matches.count : siftByClauses(node, lead, docs, matches.count);
+  const count = byBitmaps ? matches.count : siftByClauses(node, lead, docs, matches.count);
   return matchesInArray(docs, siftByRest(node, isShouldMet, docs, count));
 }
 
@@ -99,7 +102,9 @@ export function match(node: Node): Matches {
 export function matchAny(first: Node): Matches {
   if (first && !first.next) return match(first);
   const bits = emptyBitmap(scope.words);
+  const mark = markArena();
   for (let clause = first; clause; clause = clause.next) {
+    rewindArena(mark);
     const matches = match(clause);
     if (matches.isBitmap) combine(Operation.OR, bits, bits, matches.bits, scope.words);
     else setBits(bits, matches.docs, matches.count);
@@ -110,8 +115,10 @@ export function matchAny(first: Node): Matches {
 /** Applies a group's `must` and `not`, and if asked that some `should` matches, to the bitmap of its lead. */
 function narrowBitmap(group: Node, lead: Node, bits: Span<u64>, needsShould: bool): Matches {
   const out = borrowSpan<u64>(scope.words);
+  const mark = markArena();
   for (let clause = group.must; clause; clause = clause.next) {
     if (clause !== lead) bits = intersect(out, bits, match(clause));
+    rewindArena(mark);
   }
   if (needsShould) bits = intersect(out, bits, matchAny(group.should));
   for (let clause = group.not; clause; clause = clause.next) {
@@ -136,6 +143,7 @@ function intersect(out: Span<u64>, bits: Span<u64>, other: Matches): Span<u64> {
 /** Keeps the documents that match a node, and returns how many. */
 function siftBy(node: Node, docs: Span<u32>, count: u32): u32 {
   if (node.isLeaf) return sift(node.list, docs, count, true);
+  if (node.kind === Kind.RANGE) return siftByRange(node, docs, count);
   return siftByRest(node, node.minShould === 0, docs, siftByClauses(node, NO_NODE, docs, count));
 }
 
@@ -175,7 +183,10 @@ function siftOneByOne(node: Node, docs: Span<u32>, count: u32, matching: bool): 
 
 /** Call once a group has all its clauses. Returns the node to use for it. */
 export function closeGroup(group: Node): Node {
-  if (group.shouldCount >= WIDE) group.should = tally(group.should);
+  if (group.shouldCount >= WIDE) {
+    const isPlainUnion = group.minShould <= 1 && heaviest(group) === 0;
+    group.should = isPlainUnion ? setNode(matchAny(group.should).toList(false), 0) : tally(group.should);
+  }
   if (group.minShould > 0) group.estimate = min(group.estimate, estimateAny(group.should));
   let exclusions: u32 = 0;
   for (let clause = group.not; clause; clause = clause.next) exclusions++;
@@ -191,8 +202,10 @@ function tally(first: Node): Node {
   node.tallies = borrow(list.count * offsetof<Tally>());
   zero(node.tallies, list.count * offsetof<Tally>());
   const spare = borrowSpan<u32>(list.count);
+  const mark = markArena();
   for (let clause = first; clause; clause = clause.next) {
     mindTheTime();
+    rewindArena(mark);
     const matches = match(clause);
     if (matches.isBitmap) listBits(matches.bits, scope.words, spare);
     const docs = matches.isBitmap ? spare : matches.docs;

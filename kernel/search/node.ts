@@ -1,6 +1,7 @@
 // A query, bound to the lists of one split. TypeScript builds it from the leaves up; it lives in the arena.
 import { Bytes, Span } from "../buffer";
 import { Role } from "../constants";
+import { Column } from "../format/column";
 import { borrowStruct, resetArena } from "./arena";
 import { wordsFor } from "./bitmap";
 import { Lengths } from "./impacts";
@@ -46,6 +47,8 @@ export enum Kind {
   GROUP = 3,
   /** Stands for many optional clauses that have been run one by one: `list` is their union, `tallies` their results. */
   TALLIED = 4,
+  /** The documents with an ordinal in `column` from `from` up to `to`, scoring `weight`. */
+  RANGE = 5,
 }
 
 /** What the optional clauses of a group found in one document. */
@@ -70,6 +73,9 @@ export class Node {
   lengths: Lengths;
   positions: Positions;
   tallies: usize;
+  column: Column;
+  from: u32;
+  to: u32;
   must: Node;
   should: Node;
   not: Node;
@@ -125,6 +131,15 @@ export function groupNode(weight: f64, minShould: u32, tieBreaker: f64): Node {
   return node;
 }
 
+export function rangeNode(weight: f64, column: Column, from: u32, to: u32): Node {
+  const node = groupNode(weight, 0, 1);
+  node.kind = Kind.RANGE;
+  node.column = column;
+  node.from = from;
+  node.to = to;
+  return node;
+}
+
 export function phraseNode(weight: f64, lengths: Lengths, slop: u32, breaks: Node): Node {
   const node = groupNode(weight, 0, 1);
   node.kind = Kind.PHRASE;
@@ -161,4 +176,13 @@ export function rarest(first: Node): Node {
   let best = first;
   for (let clause = first.next; clause; clause = clause.next) if (clause.estimate < best.estimate) best = clause;
   return best;
+}
+
+/** The greatest weight in a node. */
+export function heaviest(node: Node): f64 {
+  let weight = node.weight;
+  if (node.kind !== Kind.GROUP) return weight;
+  for (let clause = node.must; clause; clause = clause.next) weight = max(weight, heaviest(clause));
+  for (let clause = node.should; clause; clause = clause.next) weight = max(weight, heaviest(clause));
+  return weight;
 }

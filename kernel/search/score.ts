@@ -4,6 +4,7 @@ import { ceilingOf } from "./impacts";
 import { ABSENT } from "./list";
 import { Kind, Node } from "./node";
 import { phraseFrequency } from "./phrase";
+import { isInRange } from "./range";
 
 export const NO_MATCH: f64 = -1;
 
@@ -17,6 +18,7 @@ function leafScore(node: Node, doc: u32): f64 {
 /** NO_MATCH, or a score of at least 0. The document is not a deleted one. */
 export function score(node: Node, doc: u32): f64 {
   if (node.isLeaf) return inline.always(leafScore(node, doc));
+  if (node.kind === Kind.RANGE) return isInRange(node, doc) ? node.weight : NO_MATCH;
   if (node.kind === Kind.PHRASE) {
     const frequency = phraseFrequency(node, doc);
     if (frequency === 0) return NO_MATCH;

@@ -15,7 +15,7 @@ export interface SplitEntry {
   /** `splits/<random id>.split` */
   name: string;
   bytes: number;
-  /** The footer is the last so many bytes. */
+  /** Opening it reads the last so many bytes: its footer, and its sequence runs if they are short. */
   footerBytes: number;
   /** Documents in the file, deleted ones too. */
   documents: number;

@@ -7,7 +7,7 @@ import type { Split } from "../split/split.ts";
 import { BREAK_TERM, type Term, type TermIndex } from "../split/term-index.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 import { expandFuzzy } from "./fuzzy.ts";
-import { EVERYWHERE, isShort, type Lists, listsOf, narrowed } from "./lists.ts";
+import { amongAll, EVERYWHERE, isShort, type Lists, listsOf, narrowed } from "./lists.ts";
 import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { frequencyIn, idfOf, Statistics } from "./statistics.ts";
@@ -144,7 +144,12 @@ export class Binder {
     const lengths = boost > 0 ? this.lengths(index) : 0;
     if (!lists || fetcher.waiting || terms.some(({ live }) => live === 0)) return NO_NODE;
     const nodeOf = ({ list, positions }: Lists): number => call.wordNode(list, 0, 0, positions);
-    const phrase = call.phraseNode(boost * idf * (K1 + 1), lengths, Math.min(slop, LOOSEST), breaks ? nodeOf(breaks) : NO_NODE);
+    const phrase = call.phraseNode(
+      boost * idf * (K1 + 1),
+      lengths,
+      Math.min(slop, LOOSEST),
+      breaks ? nodeOf(breaks) : NO_NODE,
+    );
     for (let i = lists.length - 1; i >= 0; i--) call.addClause(phrase, Role.MUST, nodeOf(lists[i]));
     return phrase;
   }
@@ -152,8 +157,11 @@ export class Binder {
   /** Reads the rarest word first, and each further one only where those before it stand. */
   #phraseLists(index: TermIndex, terms: Term[]): Lists[] | undefined {
     const found = new Map<Term, Lists | undefined>();
-    let among = this.#among;
-    for (const term of terms.toSorted((a, b) => a.stored - b.stored)) {
+    const byRarity = terms.toSorted((a, b) => a.stored - b.stored);
+    const areCommon =
+      this.#among === EVERYWHERE && !isShort(byRarity[0].stored, index) && index.file.reader.storage.readInto;
+    let among = areCommon ? amongAll(index, terms, this.fetcher) : this.#among;
+    for (const term of byRarity) {
       if (found.has(term)) continue;
       const lists = listsOf(index, term, true, among, this.fetcher);
       if (!lists && !this.fetcher.waiting) return undefined;

@@ -1,5 +1,6 @@
 // Gets the lists of a query's words. Fresh memory costs more than a local read, and most words are not asked for again
 // soon. So a list is at first only decoded for the one search, and kept once that has cost as much as keeping it would.
+import { Role } from "../../kernel/constants.ts";
 import type { Term, TermIndex } from "../split/term-index.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 
@@ -28,7 +29,13 @@ export interface Among {
 export const EVERYWHERE: Among = { list: 0, count: Number.POSITIVE_INFINITY };
 
 /** Of a stored word. Nothing, if it is in no document `among` those of interest, or the fetcher must bring it first. */
-export function listsOf(index: TermIndex, term: Term, withPositions: boolean, among: Among, fetcher: Fetcher): Lists | undefined {
+export function listsOf(
+  index: TermIndex,
+  term: Term,
+  withPositions: boolean,
+  among: Among,
+  fetcher: Fetcher,
+): Lists | undefined {
   if (withPositions ? term.positions !== 0 : term.list !== 0) return term;
   const { reader, documents, deleted } = index.file;
   const { call, storage } = reader;
@@ -38,11 +45,17 @@ export function listsOf(index: TermIndex, term: Term, withPositions: boolean, am
   if (withPositions) term.positionsRent += cost;
   else term.listRent += cost;
   // A list that took a request is always kept, and so is one whose live documents have yet to be counted.
-  if ((withPositions ? term.positionsRent : term.listRent) >= KEPT || !storage.readInto || (term.live < 0 && !withPositions)) {
+  if (
+    (withPositions ? term.positionsRent : term.listRent) >= KEPT ||
+    !storage.readInto ||
+    (term.live < 0 && !withPositions)
+  ) {
     return index.load(term, withPositions, fetcher) ? term : undefined;
   }
   const postings = index.read(term, withPositions, fetcher);
-  const list = isPart ? call.openListAmong(postings, stored, documents, among.list) : term.list || call.openList(postings, stored, true, documents, deleted, false);
+  const list = isPart
+    ? call.openListAmong(postings, stored, documents, among.list)
+    : term.list || call.openList(postings, stored, true, documents, deleted, false);
   if (call.listCount(list) === 0) return undefined;
   if (!withPositions) return { list, positions: 0 };
   const packed = postings + postingsBytes;
@@ -60,4 +73,15 @@ export function isShort(count: number, index: TermIndex): boolean {
 export function narrowed(among: Among, list: number, index: TermIndex): Among {
   const count = index.file.reader.call.listCount(list);
   return count < among.count && isShort(count, index) ? { list, count } : among;
+}
+
+/** The documents that hold all of some common words, whose lists are worth keeping even if their positions are not. */
+export function amongAll(index: TermIndex, terms: Term[], fetcher: Fetcher): Among {
+  const { call } = index.file.reader;
+  const group = call.groupNode(0, 0, 1);
+  for (const term of terms) {
+    if (!index.load(term, false, fetcher)) return EVERYWHERE;
+    call.addClause(group, Role.MUST, call.setNode(term.list, 0));
+  }
+  return narrowed(EVERYWHERE, call.matchList(call.match(group)), index);
 }

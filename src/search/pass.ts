@@ -1,3 +1,4 @@
+import { PigeonholeError } from "../errors.ts";
 import type { Query } from "../query/tree.ts";
 import { timedOut } from "../split/reader.ts";
 import type { Split } from "../split/split.ts";
@@ -76,11 +77,21 @@ export class Pass {
     const { binder, fetcher } = this;
     if (this.#only?.includes(number) === false || collector.skips?.(binder.snapshot.splits[number])) return NO_NODE;
     binder.enter(number, collector.orders);
-    const root = collector.onlyCounts
-      ? binder.bindToCount(this.#query)
-      : binder.bind(this.#query, collector.scores ? 1 : 0);
-    if (root !== NO_NODE || fetcher.waiting) collector.prepare?.(binder.split, fetcher);
-    return root;
+    try {
+      const root = collector.onlyCounts
+        ? binder.bindToCount(this.#query)
+        : binder.bind(this.#query, collector.scores ? 1 : 0);
+      if (root !== NO_NODE || fetcher.waiting) collector.prepare?.(binder.split, fetcher);
+      return root;
+    } catch (cause) {
+      // The kernel's allocator traps when its memory cannot grow.
+      if (!(cause instanceof WebAssembly.RuntimeError && cause.message.includes("unreachable"))) throw cause;
+      throw new PigeonholeError(
+        "query",
+        "The query needs more memory than the 4 GB that a search can have. Divide it.",
+        { cause },
+      );
+    }
   }
 
   /** Collects from every split that is left. */

@@ -10,8 +10,9 @@ import type { TermIndex } from "../split/term-index.ts";
 import type { Binder } from "./bind.ts";
 
 const NO_NODE = 0;
-/** Reading one term's list costs about as much as testing so many values of a column. */
-const VALUES_PER_TERM = 512;
+/** Reading a term's list, and taking one of its postings, cost about as much as testing so many values of a column. */
+const VALUES_PER_TERM = 1024;
+const VALUES_PER_POSTING = 32;
 
 export function bindValues(binder: Binder, query: Values, boost: number): number {
   const { split, fetcher, call } = binder;
@@ -41,6 +42,7 @@ function bindWholeTexts(binder: Binder, { field, values }: Values, analyzer: str
   const narrowed = anyOf(
     termLists.map((terms) => (terms.length > 0 ? allOf(terms.map((term) => word(field, term))) : exists(field))),
   );
+  const mark = call.markArena();
   const node = binder.bind(narrowed, 0);
   const lengths = node === NO_NODE && !fetcher.waiting ? 0 : binder.lengths(index);
   if (node === NO_NODE || fetcher.waiting) return NO_NODE;
@@ -48,6 +50,7 @@ function bindWholeTexts(binder: Binder, { field, values }: Values, analyzer: str
   const candidates = binder
     .matches(node)
     .filter((doc) => index.footer.lists > 0 || wantedLengths.has(call.lengthOf(lengths, doc)));
+  call.rewindArena(mark);
   const union = call.startUnion();
   split.store.scan(candidates, fetcher, (doc, json) => {
     if (textsAt(parseJsonAsWritten(json), field).some((text) => wanted.has(text))) call.addDocument(union, doc);
@@ -87,16 +90,19 @@ function bindOrdinals(binder: Binder, index: TermIndex, from: number, to: number
   const { isWords, field, tokens } = index.footer;
   if (from >= to) return NO_NODE;
   if (!isWords && to - from === index.dictionary.size) return bindExists(binder, field, boost);
-  const union = call.startUnion();
-  if (!isWords && (to - from) * VALUES_PER_TERM > tokens / 8) {
+  if (!isWords && readsColumn(to - from, index.dictionary.size, tokens)) {
     const column = index.column(fetcher);
-    if (column !== 0) call.addColumnRange(union, column, from, to);
-  } else {
-    index.dictionary.scanBlocks(from, to, fetcher, () => {
-      while (call.addInlineTerms(union, split.reader.cursor, from, to)) index.addEntry(union, fetcher);
-    });
+    return column === 0 ? NO_NODE : call.rangeNode(boost, column, from, to);
   }
+  const union = call.startUnion();
+  index.dictionary.scanBlocks(from, to, fetcher, () => {
+    while (call.addInlineTerms(union, split.reader.cursor, from, to)) index.addEntry(union, fetcher);
+  });
   return call.finishUnion(union, boost);
+}
+
+function readsColumn(terms: number, allTerms: number, values: number): boolean {
+  return terms * (VALUES_PER_TERM + (VALUES_PER_POSTING * values) / allTerms) > values;
 }
 
 export function bindExists({ split, fetcher, call }: Binder, field: string, boost: number): number {

@@ -7,6 +7,7 @@ import type { Reader } from "./reader.ts";
 const ID_MASK = (1 << ID_BLOCK_SHIFT) - 1;
 /** An id that is cut from a longer string may keep all of it in memory. */
 const LONGEST_GATHERED = 65536;
+const FEW_DOCUMENTS = 8;
 
 /** Where string `index` starts, in a block that the kernel's `openStrings` decoded. The next starts where it ends. */
 export function stringStart(kernel: { view: DataView }, strings: number, index: number): number {
@@ -60,8 +61,19 @@ export class Store {
       : { id: stringAt(reader, strings, index), json: stringAt(reader, strings, index + 1) };
   }
 
-  /** Passes documents, given in rising order, to `visit` without keeping their blocks in the cache. */
-  scan(docs: Iterable<number>, fetcher: Fetcher, visit: (doc: number, json: string) => void): void {
+  /** Passes documents, given in rising order, to `visit` without keeping their blocks in the cache, unless few. */
+  scan(
+    docs: Iterable<number> & { length?: number },
+    fetcher: Fetcher,
+    visit: (doc: number, json: string) => void,
+  ): void {
+    if (docs.length !== undefined && docs.length <= FEW_DOCUMENTS) {
+      for (const doc of docs) {
+        const stored = this.get(doc, fetcher);
+        if (stored) visit(doc, stored.json);
+      }
+      return;
+    }
     const { reader } = this.#file;
     let block = -1;
     let strings = 0;

@@ -63,6 +63,11 @@ export function encodeFooter(footer: Footer, tables: Uint8Array[]): Uint8Array {
   return bytes;
 }
 
+/** The size that the footer at the end of some bytes claims to have. */
+export function footerSize(tail: Uint8Array): number {
+  return trailerField(tail, "footerBytes");
+}
+
 /** The format that a footer's frame claims, whether or not it is intact; 0 if it is no footer. */
 export function formatOf(frame: Uint8Array): number {
   return trailerField(frame, "magic") === MAGIC ? trailerField(frame, "format") : 0;

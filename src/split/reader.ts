@@ -6,6 +6,8 @@ import { Fetcher } from "../storage/fetcher.ts";
 import type { Storage } from "../storage/types.ts";
 
 export const DEFAULT_CACHE_BYTES = 512 * 1024 * 1024;
+/** A cache that has come to hold this much is likely to fill. */
+const BUSY_BYTES = 16 * 1024 * 1024;
 
 /** What all the splits of one open index share: the storage, and the kernel whose memory is the cache. */
 export class Reader {
@@ -17,6 +19,7 @@ export class Reader {
   readonly cursor: number;
   /** When the running search must stop, on the clock of `performance.now`. */
   #deadline = Number.POSITIVE_INFINITY;
+  #isReserved = false;
 
   constructor(storage: Storage, cacheBytes: number = DEFAULT_CACHE_BYTES) {
     this.storage = storage;
@@ -48,6 +51,7 @@ export class Reader {
    */
   load(name: string, start: number, length: number, fetcher: Fetcher, lasting = false): number {
     const { storage, kernel } = this;
+    if (!this.#isReserved && this.cache.bytes > BUSY_BYTES && storage.readInto) this.#reserve();
     const fetched = storage.readInto ? undefined : fetcher.take(name, start, start + length);
     if (!storage.readInto && !fetched) return 0;
     const address = lasting ? this.call.allocate(length) >>> 0 : kernel.scratch(length);
@@ -63,6 +67,12 @@ export class Reader {
       fetcher.bytes += length;
     }
     return address;
+  }
+
+  /** Each growth of the kernel's memory sets off a full collection, so it grows once. Untouched pages cost nothing. */
+  #reserve(): void {
+    this.#isReserved = true;
+    this.call.release(this.call.allocate(Math.min(this.cache.budget, DEFAULT_CACHE_BYTES)));
   }
 
   /** As `load`, for one frame, whose checksum it checks. */

@@ -4,7 +4,7 @@ import { fieldOf, type Schema } from "../schema/types.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 import type { SplitFile } from "./blocks.ts";
 import { Ids, Store } from "./documents.ts";
-import { decodeFooter, type Extent, type Footer, formatOf } from "./footer.ts";
+import { decodeFooter, type Extent, type Footer, footerSize, formatOf } from "./footer.ts";
 import { isNumeric, valuesName } from "./keys.ts";
 import { type Reader, Slot } from "./reader.ts";
 import { TermIndex } from "./term-index.ts";
@@ -33,8 +33,8 @@ export class Split implements SplitFile {
     const { name, bytes, footerBytes, deletes } = entry;
     const deleted = deletes ? reader.frame(deletes.name, 0, deletes.bytes, fetcher, true) : 0;
     try {
-      const footer = reader.frame(name, bytes - footerBytes, footerBytes, fetcher);
-      if (footer !== 0 && (deleted !== 0 || !deletes)) return new Split(reader, entry, schema, footer, deleted);
+      const tail = reader.load(name, bytes - footerBytes, footerBytes, fetcher);
+      if (tail !== 0 && (deleted !== 0 || !deletes)) return new Split(reader, entry, schema, tail, deleted);
     } catch (error) {
       reader.call.release(deleted);
       throw error;
@@ -43,18 +43,19 @@ export class Split implements SplitFile {
     return undefined;
   }
 
-  private constructor(reader: Reader, entry: SplitEntry, schema: Schema, footer: number, deleted: number) {
-    checkFormat(reader, entry, footer);
+  private constructor(reader: Reader, entry: SplitEntry, schema: Schema, tail: number, deleted: number) {
+    const before = checkFooter(reader, entry, tail);
     this.reader = reader;
     this.entry = entry;
     this.name = entry.name;
     this.documents = entry.documents;
-    this.#footer = footer;
+    this.#footer = tail + before;
     this.deleted = deleted;
-    this.footer = decodeFooter(reader.kernel.range(footer, entry.footerBytes));
+    this.footer = decodeFooter(reader.kernel.range(tail, entry.footerBytes));
     this.store = new Store(this, this.footer.store);
     this.ids = new Ids(this, this.footer.ids);
     this.#sequence = new Slot(this, reader);
+    if (before > 0) this.#sequence.fill(reader.call.openSequence(tail), 8 * before);
     for (const index of this.footer.indexes) {
       const field = fieldOf(schema, index.field);
       const numeric = field !== undefined && isNumeric(field);
@@ -107,10 +108,16 @@ export class Split implements SplitFile {
   }
 }
 
-function checkFormat(reader: Reader, { name, footerBytes }: SplitEntry, address: number): void {
+/** Checks the bytes that opening has read, and returns how many of them come before the footer. */
+function checkFooter(reader: Reader, { name, bytes, footerBytes }: SplitEntry, address: number): number {
+  const start = bytes - footerBytes;
+  const before = footerBytes - footerSize(reader.kernel.range(address, footerBytes));
+  if (before < 0) throw reader.mismatch(name, start, footerBytes);
+  reader.check(name, start + before, address + before, footerBytes - before);
+  if (before > 0) reader.check(name, start, address, before);
   const format = formatOf(reader.kernel.range(address, footerBytes));
   if (format === 0) throw reader.damage(name, "it does not end as a split does");
-  if (format <= FORMAT_VERSION) return;
+  if (format <= FORMAT_VERSION) return before;
   throw new PigeonholeError(
     "newer-format",
     `${reader.storage.location}/${name} has format ${format}, and this release reads format ${FORMAT_VERSION}. Upgrade Pigeonhole.`,

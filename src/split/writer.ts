@@ -19,6 +19,8 @@ const MOST_STORED_BYTES = 2 ** 30;
 const MOST_DOCUMENTS = 2 ** 23;
 /** A longer least or greatest value is left out of the footer. */
 const LONGEST_BOUND = 256;
+/** Sequence runs up to this size are read along with the footer, which they precede. */
+const SHORT_SEQUENCE_BYTES = 4096;
 const NO_WORDS = -1;
 /** Larger blocks compress better, and each hit unpacks half of one. */
 export const STORE_BLOCK_BYTES = 16384;
@@ -182,13 +184,14 @@ export class SplitWriter {
     const [first, last] = [0, documents - 1].map((doc) => call.draftSequence(address, doc));
     const sequence = await this.#write(draft, call.finishDraft(address));
     const length = kernel.stage(encodeFooter({ documents, store, ids, sequence, indexes }, tables));
-    const [footerStart, footerBytes] = await this.#write(draft, call.frameOf(kernel.staged, length));
+    const [footerStart, frameBytes] = await this.#write(draft, call.frameOf(kernel.staged, length));
     const { name, upload } = await this.#fileOf(draft);
     await upload.finish();
     draft.file = undefined;
     const words = indexes.filter(({ isWords }) => isWords);
     const totals = Object.fromEntries(words.map(({ field, documents, tokens }) => [field, { documents, tokens }]));
-    const bytes = footerStart + footerBytes;
+    const bytes = footerStart + frameBytes;
+    const footerBytes = frameBytes + (sequence[1] <= SHORT_SEQUENCE_BYTES ? sequence[1] : 0);
     const entry = {
       name,
       bytes,
