@@ -97,6 +97,29 @@ describe.each(seeds(1))("seed %i", (seed) => {
     }
   });
 
+  test.each([
+    ["dense", 1500, 1],
+    ["sparse", 400, 40],
+  ])("a document that beats a long run of ties by a hair comes first (%s lists)", async (_, size, spacing) => {
+    const roll = dice(seed);
+    const words = roll.times(8, wordOf);
+    const tied = words.flatMap((word, i) => Array(1 + i).fill(word)).join(" ");
+    const records = roll.times(size * spacing, (doc) => ({
+      id: `d${doc}`,
+      body: doc % spacing ? "" : `${tied} ${"x ".repeat(150)}`,
+    }));
+    records[(size - 1 - roll.below(50)) * spacing].body = `${tied} ${"x ".repeat(149)}`;
+    const schema = { fields: { body: "text" } };
+    const [index, model] = [await indexOf(records, { schema, index: testFolder() }), modelOf(records, schema)];
+    for (const [i, word] of words.entries()) {
+      const pair = `${word} ${words[i + 1] ?? "x"}`;
+      for (const query of [{ match: { body: word } }, { match: { body: pair } }, { match_phrase: { body: pair } }]) {
+        const ranking = await checkedRanking(index, model, { query });
+        for (const page of PAGES) await checkPage(index, ranking, { query, ...page });
+      }
+    }
+  });
+
   test("a phrase gives the same answer before and after its words have been used often", async () => {
     const roll = dice(seed);
     const records = corpusOf(roll, "repeats", 600);
