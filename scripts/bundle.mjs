@@ -1,4 +1,5 @@
 // Bundles src/ into dist/. Dependencies stay outside; the kernels are inside.
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { bundleBrowserEntry, bundlePage } from "./browser.mjs";
@@ -6,6 +7,17 @@ import { bundleCommand } from "./command.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const outdir = process.argv[2] ?? "dist";
+
+const builtinsForTheSdk = {
+  name: "builtins-for-the-sdk",
+  setup(bundler) {
+    bundler.onLoad({ filter: /src.storage.s3[\w-]*\.ts$/ }, ({ path }) => ({
+      contents: `import "../../scripts/builtins.cjs";${readFileSync(path, "utf8")}`,
+      loader: "ts",
+    }));
+  },
+};
+
 await Promise.all([bundlePage(), bundleBrowserEntry(outdir)]);
 await build({
   entryPoints: {
@@ -24,5 +36,7 @@ await build({
   platform: "node",
   target: "node20",
   packages: "external",
+  loader: { ".cjs": "copy" },
+  plugins: [builtinsForTheSdk],
 });
 await bundleCommand(outdir);

@@ -9,8 +9,9 @@ import { counted, grouped, size } from "./format.ts";
 import { showProgress } from "./output.ts";
 import { type CommonFlags, command } from "./program.ts";
 import { inputLines, showWrite, writeLines } from "./reports.ts";
+import { onSpark, type SparkFlags, withSparkOptions } from "./spark.ts";
 
-type Flags = CommonFlags & Omit<BuildOptions, "input" | "id"> & { id?: string[] };
+type Flags = CommonFlags & SparkFlags & Omit<BuildOptions, "input" | "id"> & { id?: string[] };
 
 export function defineBuild(program: Command): void {
   withInputOptions(
@@ -22,11 +23,15 @@ export function defineBuild(program: Command): void {
     ]),
   )
     .option("--allow-shrink", "accept a version with no documents, or over 10% fewer than the one before")
+    .option("--rules <file>", "match rules: keep the fields that they compare as whole strings, as written")
     .action(async (input: string[], flags: Flags) => {
       const { build } = await import("../build/build.ts");
       await showWrite(
         flags,
-        (signal) => build(optionsOf(input, flags, signal)),
+        (signal) =>
+          flags.spark
+            ? onSpark<BuildReport>("build", { ...flags, input }, signal)
+            : build(optionsOf(input, flags, signal)),
         (report) => [...inputLines(report), ...writeLines(report)],
       );
     });
@@ -39,7 +44,8 @@ export function defineBuild(program: Command): void {
     const { add } = await import("../build/add.ts");
     await showWrite(
       flags,
-      (signal) => add(optionsOf(input, flags, signal)),
+      (signal) =>
+        flags.spark ? onSpark<BuildReport>("add", { ...flags, input }, signal) : add(optionsOf(input, flags, signal)),
       (report) => [...inputLines(report), ...addedLines(report), ...writeLines(report)],
     );
   });
@@ -51,7 +57,7 @@ function addedLines({ version, added, replaced }: BuildReport): string[] {
 }
 
 function withInputOptions(writer: Command): Command {
-  return writer
+  return withSparkOptions(writer)
     .requiredOption("--index <location>", "a folder or s3://bucket/prefix")
     .addOption(new Option("--format <name>", "default: by extension; .gz is unpacked; - is stdin").choices(FORMATS))
     .option("--schema <file>", "the fields' types; those it leaves out are inferred")

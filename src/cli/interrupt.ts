@@ -5,7 +5,7 @@ export class Interruption extends Error {
   readonly signal: NodeJS.Signals;
 
   constructor(signal: NodeJS.Signals) {
-    super("Interrupted. Nothing was published.");
+    super("Interrupted. Nothing was changed.");
     this.signal = signal;
   }
 }

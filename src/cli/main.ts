@@ -2,6 +2,7 @@
 // Every one-off search runs all of them, so they only declare: an action loads its code with `await import()`.
 import { defineBuild } from "./build.ts";
 import { defineChanges } from "./changes.ts";
+import { defineExport } from "./export.ts";
 import { defineHadoop } from "./hadoop.ts";
 import { defineInspect } from "./inspect.ts";
 import { defineMatch } from "./match.ts";
@@ -14,6 +15,7 @@ import { defineSite } from "./site.ts";
 const program = createProgram();
 defineBuild(program);
 defineSearch(program);
+defineExport(program);
 defineInspect(program);
 defineChanges(program);
 definePassages(program);

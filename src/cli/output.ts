@@ -1,6 +1,7 @@
 // All that the command prints passes here, where it is stripped of whatever a terminal would obey.
 import { fstatSync, statSync, writeSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
+import { PigeonholeError } from "../errors.ts";
 import { stringifyJson } from "../schema/json.ts";
 
 const STDOUT = 1;
@@ -55,10 +56,22 @@ function write(fd: number, text: string): void {
       const { code } = error as NodeJS.ErrnoException;
       if (code === "EAGAIN") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
       else if (fd === STDERR) return;
-      else if (code === "EPIPE" || code === "ECONNRESET") process.exit();
+      else if (hasReaderLeft(error as Error)) process.exit();
       else throw error;
     }
   }
+}
+
+/** Call it before the library writes data to stdout, which it does as it is, with no control sequence removed. */
+export function lendStdout(): void {
+  if (terminalOf(STDOUT)) {
+    throw new PigeonholeError("usage", "Data is not written to a terminal. Name a file, or redirect or pipe stdout.");
+  }
+  process.stdout.on("error", (error) => hasReaderLeft(error) && process.exit());
+}
+
+function hasReaderLeft({ code }: NodeJS.ErrnoException): boolean {
+  return code === "EPIPE" || code === "ECONNRESET";
 }
 
 function writeLines(fd: number, lines: Line[]): void {

@@ -18,7 +18,6 @@ export interface QueryFlags extends OpenFlags, Pick<SearchRequest, "syntax" | "s
   dsl?: Dsl;
   filter?: Dsl[];
   sort?: SortInput[];
-  timeout?: number;
 }
 
 export function withVersionOption(reader: Command): Command {
@@ -33,7 +32,6 @@ export function withQueryOptions(reader: Command): Command {
     .option("--filter <filter>", "FIELD=VALUE, or DSL as JSON; may be repeated", filters)
     .option("--search-fields <fields>", "the only fields that the query may reach", names)
     .option("--prefix", "the last word is unfinished")
-    .option("--timeout <ms>", "fail after so many milliseconds", wholeNumber)
     .optionsGroup("Reading:");
   return withVersionOption(reader)
     .option("--cache <mb>", "memory for what has been read; default: 512", wholeNumber)
@@ -64,10 +62,10 @@ function sortOf(key: string): SortInput {
 
 /** A query may be several arguments, which are its words. */
 export function requestOf(words: string[], flags: QueryFlags): SearchRequest {
-  const { dsl, syntax, searchFields, prefix, filter, fields, sort, timeout } = flags;
+  const { dsl, syntax, searchFields, prefix, filter, fields, sort } = flags;
   if (dsl !== undefined && words.length > 0) throw usageError("Give a query or --dsl, not both.");
   const query = words.length > 0 ? words.join(" ") : dsl;
-  return withoutUndefined({ query, syntax, searchFields, prefix, filter, fields, sort, timeoutMs: timeout });
+  return withoutUndefined({ query, syntax, searchFields, prefix, filter, fields, sort });
 }
 
 export function withoutUndefined(request: SearchRequest): SearchRequest {

@@ -10,7 +10,7 @@ import { type QueryFlags, requestOf, withIndex, withoutUndefined, withQueryOptio
 
 type Flags = QueryFlags &
   AggregationFlags &
-  Pick<SearchRequest, "top" | "offset" | "count" | "searchAfter" | "explain" | "localIdf">;
+  Pick<SearchRequest, "top" | "offset" | "count" | "searchAfter" | "explain" | "localIdf"> & { timeout?: number };
 
 export function defineSearch(program: Command): void {
   const search = command(program, "search <location> [query...]", "search; without a query, each line of stdin", [
@@ -25,13 +25,14 @@ export function defineSearch(program: Command): void {
     .option("--offset <n>", "hits to pass over first", wholeNumber)
     .option("--search-after <json>", "go on after the hit with these sort values", json)
     .option("--no-count", "leave out the total, which is faster")
+    .option("--timeout <ms>", "fail after so many milliseconds", wholeNumber)
     .option("--explain", "show how each score came about, and what was read")
     .option("--local-idf", "score each split by its own statistics");
   withAggregationOptions(search).action(runSearch);
 }
 
 async function runSearch(location: string, words: string[], flags: Flags): Promise<void> {
-  const { top, offset, count, searchAfter, explain, localIdf } = flags;
+  const { top, offset, count, searchAfter, explain, localIdf, timeout: timeoutMs } = flags;
   const aggs = aggsOf(flags);
   const request = withoutUndefined({
     ...requestOf(words, flags),
@@ -42,6 +43,7 @@ async function runSearch(location: string, words: string[], flags: Flags): Promi
     explain,
     localIdf,
     aggs,
+    timeoutMs,
   });
   await withIndex(location, flags, async (index) => {
     if (request.query !== undefined)
