@@ -1,6 +1,6 @@
-// Runs one search through dist/search/script.js, and keeps the bytecode that V8 made on the way, for src/cli/bin.ts.
+// Runs some searches through dist/search/script.js, and keeps the bytecode that V8 made on the way, for src/cli/bin.ts.
 // Usage: node scripts/bytecode.mjs [dist]
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { devNull, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -15,8 +15,10 @@ const script = new Script(readFileSync(filename, "utf8"), { filename });
 
 process.on("exit", (status) => {
   rmSync(index, { recursive: true, force: true });
-  const cache = join(dist, "search", `${process.version}-${process.platform}-${process.arch}.cache`);
-  if (status === 0) writeFileSync(cache, script.createCachedData());
+  if (status !== 0) return;
+  const folder = join(dist, "search", "bytecode");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `${process.version}-${process.platform}-${process.arch}`), script.createCachedData());
 });
 
 const input = Array.from({ length: 300 }, (_, n) => ({
@@ -25,8 +27,11 @@ const input = Array.from({ length: 300 }, (_, n) => ({
   n,
 }));
 await build({ index, input, threads: 1 });
-process.argv = [process.execPath, filename, "search", index, 'owl "red fox" +text:grey', "--top", "2"];
 // The hits are of no interest.
 closeSync(1);
 openSync(devNull, "w");
-script.runInThisContext()(createRequire(filename));
+const command = script.runInThisContext();
+for (const args of [['owl "red fox" +text:grey'], ["gray"], ["owl fox", "--json", "--top", "2"]]) {
+  process.argv = [process.execPath, filename, "search", index, ...args];
+  command(createRequire(filename));
+}

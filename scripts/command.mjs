@@ -19,7 +19,7 @@ export async function bundleCommand(outdir) {
   const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
   const licence = readFileSync("node_modules/commander/LICENSE", "utf8");
   // Bytecode must not outlive its script: V8 tells scripts apart by their length alone.
-  rmSync(`${outdir}/search`, { recursive: true, force: true });
+  rmSync(`${outdir}/search/bytecode`, { recursive: true, force: true });
   await Promise.all([
     build({
       ...common,

@@ -7,7 +7,7 @@ import { Script } from "node:vm";
 
 if (process.argv[2] === "search") {
   const filename = join(__dirname, "search", "script.js");
-  const cache = join(__dirname, "search", `${process.version}-${process.platform}-${process.arch}.cache`);
+  const cache = join(__dirname, "search", "bytecode", `${process.version}-${process.platform}-${process.arch}`);
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(require);
 } else {
