@@ -1,37 +1,17 @@
-// Runs some searches through dist/search/script.js, and keeps the bytecode that V8 made on the way, for src/cli/bin.ts.
+// Runs the command's first search, after which src/cli/bin.ts keeps its bytecode. An install may be read-only.
 // Usage: node scripts/bytecode.mjs [dist]
-import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { devNull, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { Script } from "node:vm";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
-const dist = resolve(process.argv[2] ?? "dist");
-const { build } = await import(pathToFileURL(join(dist, "index.js")));
+const bin = join(process.argv[2] ?? "dist", "pigeonhole.cjs");
+const pigeonhole = (args, lines) => execFileSync(process.execPath, [bin, ...args], { input: lines.join("\n") });
 const index = mkdtempSync(join(tmpdir(), "pigeonhole-"));
-const filename = join(dist, "search", "script.js");
-const script = new Script(readFileSync(filename, "utf8"), { filename });
-
-process.on("exit", (status) => {
-  rmSync(index, { recursive: true, force: true });
-  if (status !== 0) return;
-  const folder = join(dist, "search", "bytecode");
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, `${process.version}-${process.platform}-${process.arch}`), script.createCachedData());
-});
-
-const input = Array.from({ length: 300 }, (_, n) => ({
-  title: `Note ${n}`,
-  text: "a grey owl, a red fox. ".repeat(n),
-  n,
-}));
-await build({ index, input, threads: 1 });
-// The hits are of no interest.
-closeSync(1);
-openSync(devNull, "w");
-const command = script.runInThisContext();
-for (const args of [['owl "red fox" +text:grey'], ["gray"], ["owl fox", "--json", "--top", "2"]]) {
-  process.argv = [process.execPath, filename, "search", index, ...args];
-  command(createRequire(filename));
+try {
+  const note = (_, n) => JSON.stringify({ title: `Note ${n}`, text: "a grey owl, a red fox. ".repeat(n), n });
+  pigeonhole(["build", "-", "--index", index], Array.from({ length: 300 }, note));
+  pigeonhole(["search", index, "--top", "5"], ["owl", 'owl "red fox" +text:grey', "gray"]);
+} finally {
+  rmSync(index, { recursive: true });
 }
