@@ -16,7 +16,7 @@ export function resultLines({ total, hits, aggs, reads }: SearchResult, request:
   const lines = hits.flatMap((hit) => hitLines(hit, request.fields !== undefined));
   const first = (request.offset ?? 0) + 1;
   const isPart = hits.length > 0 && hits.length !== total && !request.searchAfter;
-  const page = isPart ? `, ${grouped(first)} to ${grouped(first + hits.length - 1)} shown` : "";
+  const page = isPart ? `, ${first > 1 ? `${grouped(first)} to ` : ""}${grouped(first + hits.length - 1)} shown` : "";
   if (total !== undefined) lines.push([styled("dim", total === 0 ? "No hits" : counted(total, "hit") + page)]);
   else if (hits.length === 0 && request.top !== 0) lines.push([styled("dim", "No hits")]);
   if (reads) {

@@ -44,7 +44,7 @@ function terminalOf(fd: number): NodeJS.WriteStream | false {
   return terminals[fd];
 }
 
-/** Returns once all is written, so a slow reader holds the command back. If the reader has left, the command ends. */
+/** Returns once all is written, so a slow reader holds the command back. If stdout fails, the command ends. */
 function write(fd: number, text: string): void {
   const terminal = terminalOf(fd);
   if (terminal) return void terminal.write(text);
@@ -57,7 +57,10 @@ function write(fd: number, text: string): void {
       if (code === "EAGAIN") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
       else if (fd === STDERR) return;
       else if (hasReaderLeft(error as Error)) process.exit();
-      else throw error;
+      else {
+        warn([`pigeonhole: Cannot write to stdout: ${(error as Error).message}.`]);
+        process.exit(1);
+      }
     }
   }
 }

@@ -32,7 +32,11 @@ export function createProgram(): Command {
     .version(metadata.version, "--version")
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({
+      writeOut: (text) => print(linesOf(text)),
+      writeErr: (text) => warn(linesOf(text)),
+      outputError() {},
+    })
     .addHelpText(
       "after",
       `${examplesOf(["build books/ --index lake", `search lake '"white whale" +ahab'`, "help search"])}
@@ -49,6 +53,10 @@ export function command(parent: Command, usage: string, summary: string, example
     .description(summary)
     .option("--json", "print the result, or the error, as one line of JSON")
     .addHelpText("after", examplesOf(examples));
+}
+
+function linesOf(text: string): string[] {
+  return text.replace(/\n$/, "").split("\n");
 }
 
 function examplesOf(examples: string[]): string {

@@ -1,7 +1,10 @@
+import { once } from "node:events";
+import { closeSync, openSync } from "node:fs";
+import { devNull } from "node:os";
 import { afterAll, expect, test } from "vitest";
 import { commandFolder } from "../support/command.ts";
 
-const { run, remove } = commandFolder({ "notes.jsonl": '{"text":"a"}\n' });
+const { run, start, remove } = commandFolder({ "notes.jsonl": '{"text":"a"}\n' });
 afterAll(remove);
 
 test("every command that the help lists has examples", () => {
@@ -11,6 +14,20 @@ test("every command that the help lists has examples", () => {
   expect(commands).toEqual(expect.arrayContaining(["build", "add", "search", "delete", "vacuum", "passages"]));
   for (const name of commands)
     expect(run([name, "-h"]).stdout).toMatch(new RegExp(`--json.*  pigeonhole ${name} `, "s"));
+});
+
+test("the help ends quietly if its reader has left", async () => {
+  const child = start(["--help"]);
+  child.stdout.destroy();
+  expect(await Promise.all([once(child, "close"), child.stderr.toArray()])).toEqual([[0, null], []]);
+});
+
+test("a stdout that cannot be written to fails the command in one line", () => {
+  const readOnly = openSync(devNull, "r");
+  const { status, stderr } = run(["info", "absent", "--json"], { stdio: ["pipe", readOnly, "pipe"] });
+  closeSync(readOnly);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/^pigeonhole: .*absent.*\npigeonhole: Cannot write to stdout: .*\n$/);
 });
 
 test("no command at all prints the help as a usage error", () => {
