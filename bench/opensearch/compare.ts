@@ -2,15 +2,18 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { stringifyJson } from "../../src/schema/json.ts";
-import { REQUESTS, type Request } from "./requests.ts";
+import { DELIBERATE, REQUESTS, type Request } from "./requests.ts";
 import { bulk, CACHE, createLike, type Json, loadLibrary, must, RELEASE, send, startOpenSearch } from "./servers.ts";
 import { products, SCHEMA, SHOP } from "./shop.ts";
 
-/** Timings, scores, and counters of writes. */
-const OWN = new Set(["took", "_version", "_seq_no", "_primary_term"]);
+/** Timings, counters of writes, and a note on how OpenSearch counted. */
+const OWN = new Set(["took", "_version", "_seq_no", "_primary_term", "terminated_early"]);
 const SCORES = new Set(["_score", "max_score"]);
 /** Sums are rounded once here, and along the way in OpenSearch. */
 const TOLERANCE = 1e-12;
+
+/** What OpenSearch gives as the sort value of a document that has none. */
+const STAND_INS: unknown[] = ["Infinity", "-Infinity", 2n ** 63n - 1n, -(2n ** 63n), 2 ** 31 - 1, -(2 ** 31)];
 
 /** Where two replies first differ. */
 function difference(ours: Json, theirs: Json, place: string): string | undefined {
@@ -23,10 +26,15 @@ function difference(ours: Json, theirs: Json, place: string): string | undefined
     }
     return undefined;
   }
+  if (ours === null && /\.sort\.\d+$/.test(place) && STAND_INS.includes(theirs)) return undefined;
   const areFractions = typeof ours === "number" && typeof theirs === "number" && /\.(sum|avg|value)$/.test(place);
   if (ours === theirs || (areFractions && Math.abs(ours - theirs) <= TOLERANCE * Math.abs(theirs))) return undefined;
-  const show = (value: Json): string => String(stringifyJson(value)).slice(0, 400);
-  return `${place}\n    ours:   ${show(ours)}\n    theirs: ${show(theirs)}`;
+  return contrast(place, ours, theirs);
+}
+
+function contrast(place: string, ...values: Json[]): string {
+  const [ours, theirs] = values.map((value) => String(stringifyJson(value)).slice(0, 400));
+  return `${place}\n    ours:   ${ours}\n    theirs: ${theirs}`;
 }
 
 /** A reply without what may differ: the words of an error, and the order of ranked hits. */
@@ -42,7 +50,11 @@ async function compare(request: Request, urls: string[]): Promise<string | undef
   let bodies = urls.map(() => request.body);
   for (let page = 0; page <= pages; page++) {
     const [ours, theirs] = await Promise.all(urls.map((url, i) => send(method, url + path, bodies[i])));
-    if (ours.status !== theirs.status) return difference(stringifyJson(ours), stringifyJson(theirs), "status");
+    if (ours.status !== theirs.status)
+      return contrast(
+        "status",
+        ...[ours, theirs].map(({ status, body }) => [status, body?.error?.root_cause[0].reason]),
+      );
     const found = difference(comparable(ours.body, request), comparable(theirs.body, request), `page ${page + 1}`);
     if (found || page === pages || ours.body.hits.hits.length === 0) return found;
     bodies = [ours, theirs].map(({ body }) => ({ ...request.body, search_after: body.hits.hits.at(-1).sort }));
@@ -78,8 +90,14 @@ try {
     differing++;
     console.log(`${request.method} ${request.path} ${stringifyJson(request.body ?? "").slice(0, 300)}\n  ${found}`);
   }
+  let stale = 0;
+  for (const [claim, request] of Object.entries(DELIBERATE)) {
+    const found = await compare(request, [server.url, opensearch.url]);
+    if (!found) stale++;
+    console.log(found ? `As documented, ${claim}: ${found}` : `The replies agree, though the docs say that ${claim}.`);
+  }
   console.log(`${REQUESTS.length - differing} of ${REQUESTS.length} requests agree with OpenSearch ${RELEASE}.`);
-  process.exitCode = differing > 0 ? 1 : 0;
+  process.exitCode = differing + stale > 0 ? 1 : 0;
   await server.close();
 } finally {
   await opensearch.close();

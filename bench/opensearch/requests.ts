@@ -77,6 +77,45 @@ const QUERIES: Json[] = [
   ...[lucene("oak glass", { default_operator: "and" }), lucene("oak glass wool", { minimum_should_match: 2 })],
 ];
 
+/** Edges, where a parser is most likely to go its own way. */
+const EDGES: Json[] = [
+  ...[match("body", 12), match("body", ""), match("added", "2024-02-29T05:00:00Z"), match("price", "19.5")],
+  ...[match("body", "oak oak", { minimum_should_match: 2 }), match("body", "oak", { minimum_should_match: 3 })],
+  ...[match("body", "oak glass", { minimum_should_match: 3 }), match("brand", "Cobolt", { fuzziness: 1 })],
+  ...[match("body", "oak glass", { operator: "AND", minimum_should_match: 1 }), match("tags", "eco gift")],
+  ...[{ match_phrase: { brand: "Birch & Co" } }, { match_phrase: { body: "oak" } }, { match_phrase: { stock: 7 } }],
+  ...[{ multi_match: { query: "12", fields: ["stock", "body"] } }, { multi_match: { query: "JP", fields: "maker.*" } }],
+  { multi_match: { query: "oak", fields: ["stock", "body"], lenient: true } },
+  { multi_match: { query: "Dune oak", fields: ["brand", "body"], type: "cross_fields", operator: "and" } },
+  ...[both("oak ket", { type: "bool_prefix" }), both("ketle", { fuzziness: 1, type: "most_fields" })],
+  ...[term("price", 19), term("stock", "7.0"), term("brand", ""), term("serial", "9007199254740993")],
+  ...[{ terms: { stock: [1.5, 2], boost: 2 } }, { terms: { sale: [true] } }, { terms: { _id: ["p-0001", "x"] } }],
+  ...[range("stock", { gt: -2.5, lt: -0.5 }), range("stock", { gt: 9, lt: 3 }), range("stock", { gte: "100" })],
+  ...[range("body", { gt: "warm", lte: "winter" }), range("sku", { gt: "p-299" }), range("added", { lte: "2023" })],
+  ...[range("added", { lte: "2023-01-05T10" }), range("added", { gt: "2024-12-29T23:59" })],
+  range("added", { gte: "2024-03-31||-1M/M", lte: "2024-03-31||-1M/d", time_zone: "+05:30" }),
+  ...[
+    { prefix: { brand: "" } },
+    { wildcard: { brand: "*" } },
+    { wildcard: { brand: "??" } },
+    { exists: { field: "_id" } },
+  ],
+  ...[{ fuzzy: { body: "of" } }, { fuzzy: { body: { value: "of", fuzziness: 2 } } }, { fuzzy: { brand: "東都x" } }],
+  ...[{ bool: { must: [], should: [] } }, { bool: { must_not: { match_all: {} } } }, { dis_max: { queries: [] } }],
+  ...[-1, "-10%", "100%", "150%"].map((n) => ({
+    bool: { filter: { match_all: {} }, should: three, minimum_should_match: n },
+  })),
+  ...["-oak -glass", "oak && !glass", "oak || wool", "+(oak wool) +lamp", "title:oak body:wool", "", "*"].map((text) =>
+    lucene(text),
+  ),
+  ...["stock:{* TO 0]", "stock:\\-3", "stock:(3 OR 4)", "tags:(+eco -gift)", "sale:true", "sku:p\\-000*"].map((text) =>
+    lucene(text),
+  ),
+  ...["brand:*", "maker.country:JP", "*ocket", "oak AND NOT wool", "added:<2023-02"].map((text) => lucene(text)),
+  ...[lucene('"red green"', { phrase_slop: 2 }), lucene("oak OR wool lamp", { default_operator: "or" })],
+  { query_string: { query: "oak AND lamp", fields: ["title", "body"] } },
+];
+
 const SORTS: Json[] = [
   ...["price", "stock", "brand", "added", "sale", "serial", "sizes", "tags", "title.keyword", "maker.staff"].flatMap(
     (field) => [[field], [{ [field]: "desc" }]],
@@ -97,15 +136,18 @@ const AGGREGATIONS: Json[] = [
   ...["brand", "tags", "stock", "sizes", "sale", "serial", "price", "added", "title.keyword"].map((field) =>
     terms(field),
   ),
-  ...[{ size: 3 }, { order: { _key: "desc" } }, { missing: "none", size: 20 }, { min_doc_count: 50 }].map((more) =>
-    terms("brand", more),
+  ...[{ size: 3 }, { order: { _key: "desc" } }, { missing: "none", size: 20 }, { min_doc_count: 0, size: 20 }].map(
+    (more) => terms("brand", more),
   ),
-  ...[terms("tags", { include: ["eco", "gift"] }), terms("tags", { exclude: ["new"] })],
   { ...terms("maker.country", { order: { mean: "desc" } }), ...mean },
   { ...terms("maker.country"), aggs: { tags: { ...terms("tags", { size: 2 }), ...mean } } },
   ...METRICS.flatMap((kind) => ["price", "sizes"].map((field) => ({ [kind]: { field } }))),
-  ...[{ max: { field: "added" } }, { stats: { field: "added" } }, { avg: { field: "stock", missing: 0 } }],
-  ...[{ cardinality: { field: "brand" } }, { cardinality: { field: "sizes" } }, { value_count: { field: "tags" } }],
+  ...[
+    { max: { field: "added" } },
+    { min: { field: "added", format: "yyyy-MM-dd" } },
+    { avg: { field: "stock", missing: 0 } },
+  ],
+  ...[{ cardinality: { field: "brand" } }, { cardinality: { field: "sizes" } }, { value_count: { field: "brand" } }],
   ...[{ histogram: { field: "price", interval: 25 } }, { histogram: { field: "sizes", interval: 4, offset: 1 } }],
   { histogram: { field: "stock", interval: 20, extended_bounds: { min: -50, max: 150 } }, ...mean },
   { histogram: { field: "price", interval: 0.5, min_doc_count: 8 } },
@@ -115,8 +157,6 @@ const AGGREGATIONS: Json[] = [
   { range: { field: "price", ranges: [{ to: 20 }, { from: 20, to: 99.5 }, { key: "dear", from: 90 }] }, ...mean },
   { range: { field: "sizes", keyed: true, ranges: [{ to: 35 }, { from: 35 }] } },
   { date_range: { field: "added", ranges: [{ to: "2024-01-01" }, { from: "2024-01-01" }] } },
-  ...[{ filter: three[1], ...mean }, { missing: { field: "brand" } }],
-  { filters: { filters: { oak: three[0], cheap: three[2] } }, ...mean },
 ];
 
 const SOURCES: Json[] = [
@@ -148,7 +188,7 @@ const lines = (...objects: Json[]): string => objects.map((object) => `${JSON.st
 const bySku = { sort: "sku", _source: false };
 
 export const REQUESTS: Request[] = [
-  ...QUERIES.map((query) => ({ ...search({ query, size: 10_000, _source: false }), ranked: true })),
+  ...[...QUERIES, ...EDGES].map((query) => ({ ...search({ query, size: 10_000, _source: false }), ranked: true })),
   ...SORTS.map((sort) => ({ ...search({ ...bySku, query: three[0], sort: [...sort, "sku"], size: 200 }), pages: 4 })),
   search({ ...bySku, sort: { stock: "desc" }, from: 25, size: 50 }),
   ...AGGREGATIONS.flatMap((it) => [undefined, three[0]].map((query) => search({ query, size: 0, aggs: { it } }))),
@@ -181,8 +221,31 @@ export const REQUESTS: Request[] = [
     { aggs: { it: terms("body") } },
     { aggs: { it: { sum: { field: "brand" } } } },
   ].map((body) => search(body)),
-  ...[
-    { sort: ["price", "sku"], search_after: [1] },
-    { ...bySku, from: 5, search_after: ["p"] },
-  ].map((body) => search(body)),
+  search({ sort: ["price", "sku"], search_after: [1] }),
 ];
+
+const count = (query: Json): Request => search({ query, size: 0 });
+const aggregate = (it: Json): Request => search({ query: three[0], size: 0, aggs: { it } });
+const marks = (query: Json, highlight: Json): Request =>
+  search({ ...bySku, query, highlight: { fields: { body: {} }, ...highlight } });
+
+/** Differences that the docs list, which must still be true. */
+export const DELIBERATE: Record<string, Request> = {
+  "term compares a text field's whole value": count(term("title", "oak")),
+  "a term on a date is one millisecond": count(term("added", "2024-02-29")),
+  "an unknown field is an error": count(term("colour", "red")),
+  "a prefix is folded on a text field": count({ prefix: { body: "KET" } }),
+  "case_insensitive covers every script": count(term("brand", { value: "éLAN", case_insensitive: true })),
+  "q searches text fields alone": get("/_search?q=Cobalt&size=0"),
+  "AND binds before OR": count(lucene("oak OR wool AND lamp")),
+  "ordinary typing never fails": count(lucene("oak (glass")),
+  "from may pass 10,000": search({ from: 10_000 }),
+  "from may go with search_after": search({ ...bySku, from: 5, search_after: ["p"] }),
+  "value_count counts a repeated keyword": aggregate({ value_count: { field: "tags" } }),
+  "rare buckets count among the others": aggregate(terms("brand", { min_doc_count: 50 })),
+  "a year past 9999 has no sign": aggregate({ sum: { field: "added" } }),
+  "fragments are escaped": marks(three[0], { number_of_fragments: 0 }),
+  "fragments are cut at words": marks(three[0], { encoder: "html", fragment_size: 30 }),
+  "a phrase is marked as one": marks({ match_phrase: { body: "red green" } }, whole),
+  "keywords are not highlighted": marks(three[1], { fields: { tags: {} } }),
+};

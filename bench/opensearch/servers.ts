@@ -1,7 +1,17 @@
 // Starts a real OpenSearch, and our own server, on loopback.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -56,6 +66,8 @@ export async function startOpenSearch(heapMb: number): Promise<Running> {
     const create = ["create", "-y", "-q", "-p", ENVIRONMENT, "-c", "conda-forge", `opensearch=${RELEASE}`];
     execFileSync("micromamba", create, { stdio: ["ignore", 2, 2] });
   }
+  // The package leaves out the release's empty folders.
+  for (const name of ["plugins", "extensions"]) mkdirSync(join(HOME, name), { recursive: true });
   const folder = mkdtempSync(join(tmpdir(), "opensearch-"));
   const child = spawn(join(HOME, "bin/opensearch"), {
     ...USER,

@@ -32,16 +32,20 @@ export function outOfTime(ms: number): Refusal {
 
 /** In OpenSearch's shape, or with `native` in the library's. The server's own faults name paths, so they are logged. */
 export function failureReply(error: unknown, native = false): Reply & { body: string } {
-  const shown = shownAsItIs(error);
+  const shown = shownAsItIs(error, native);
   const { status, type, message: reason, headers } = shown ?? inGeneralWords(error);
   const body = native ? { error: reason } : { error: { root_cause: [{ type, reason }], type, reason }, status };
   return { status, body: JSON.stringify(body), headers, faults: shown ? undefined : [describe(error)] };
 }
 
-function shownAsItIs(error: unknown): Refusal | undefined {
+function shownAsItIs(error: unknown, native: boolean): Refusal | undefined {
   if (error instanceof Refusal) return error;
-  const isQuery = error instanceof PigeonholeError && error.code === "query";
-  return isQuery ? new Refusal(400, "parsing_exception", error.message) : undefined;
+  if (!(error instanceof PigeonholeError && error.code === "query")) return undefined;
+  return new Refusal(400, "parsing_exception", native ? error.message : inOpenSearchWords(error.message));
+}
+
+function inOpenSearchWords(message: string): string {
+  return message.replaceAll('"searchAfter"', '"search_after"').replace('"offset" plus "top"', '"from" plus "size"');
 }
 
 function inGeneralWords(error: unknown): Refusal {

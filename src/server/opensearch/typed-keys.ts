@@ -31,7 +31,6 @@ function inBuckets(result: Dsl, inner: Record<string, Dsl>, schema: Schema): Dsl
 
 function kindOf(request: Dsl, schema: Schema): string {
   const kind = Object.keys(request).find((key) => !NOT_KINDS.includes(key)) as string;
-  if (kind === "percentiles") return "tdigest_percentiles";
   if (kind !== "terms") return kind;
   return TERMS[fieldOf(schema, String((request.terms as Dsl).field))?.type ?? ""] ?? "sterms";
 }

@@ -1,0 +1,95 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { gzipSync } from "node:zlib";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { served } from "../support/server.ts";
+
+const HTML = { accept: "text/html,*/*" };
+
+test("/ is the page for a browser, under a strict policy, and OpenSearch's greeting for a client", async () => {
+  const { ask } = await served();
+  const { text, headers } = await ask("/", { headers: HTML });
+  expect(text).toMatch(/^<!doctype html>/i);
+  expect(headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self';/);
+  expect((await ask("/", { headers: { ...HTML, "if-none-match": headers.etag } })).status).toBe(304);
+  expect((await ask("/")).json.version.distribution).toBe("opensearch");
+});
+
+test("paths reach the one index, and nothing writes", async () => {
+  const { ask } = await served();
+  for (const path of ["/shop/_count", "/_count", "/_all/_count/", "/s*,shop/_count"]) {
+    expect((await ask(path)).json.count, path).toBe(5);
+  }
+  expect((await ask(`/shop/_doc/${encodeURIComponent("b/1 é")}`)).json._source.price).toBe(45);
+  expect((await ask("/shop,pond/_search")).json).toMatchObject({
+    status: 404,
+    error: { type: "index_not_found_exception" },
+  });
+  expect((await ask("/shop/_doc/%E9")).status).toBe(400);
+  for (const call of ["PUT /shop/_doc/a", "POST /shop/_doc/a", "DELETE /shop", "POST /_bulk", "GET /_cat/indices"]) {
+    const [method, path] = call.split(" ");
+    const { status, json } = await ask(path, { method });
+    expect([status, json.error.reason]).toEqual([400, expect.stringContaining(`${method} "${path}" is not supported`)]);
+  }
+});
+
+test("other names for the host and other sites' pages are refused, and there is no CORS", async () => {
+  const { ask } = await served({ allowHosts: ["Search.example"] });
+  const statusWith = async (headers, path = "/shop/_count") => (await ask(path, { headers })).status;
+  for (const host of ["localhost:1", "[::1]:80", "search.EXAMPLE"]) expect(await statusWith({ host })).toBe(200);
+  for (const host of ["other.example", "localhost.example", "127.0.0.1.example:80"]) {
+    expect([await statusWith({ host }), await statusWith({ host, ...HTML }, "/")]).toEqual([403, 403]);
+  }
+  expect(await statusWith({ "sec-fetch-site": "cross-site" })).toBe(403);
+  expect(await statusWith({ "sec-fetch-site": "cross-site", ...HTML }, "/")).toBe(200);
+  for (const method of ["GET", "OPTIONS"]) {
+    const { headers } = await ask("/shop/_count", { method, headers: { origin: "http://other.example" } });
+    expect(Object.keys(headers).join()).not.toContain("access-control");
+  }
+});
+
+test("a token guards all but the page's files and the health check", async () => {
+  const { ask } = await served({ token: "s3:cret" });
+  const basic = (pair) => `Basic ${btoa(pair)}`;
+  const statusWith = async (authorization) => (await ask("/shop/_count", { headers: { authorization } })).status;
+  for (const path of ["/", "/shop/_search", "/pond/_search", "/shop/_mapping", "/metrics", "/_pigeonhole/about"]) {
+    expect((await ask(path)).status, path).toBe(401);
+  }
+  for (const right of ["Bearer s3:cret", basic("anyone:s3:cret"), basic(":s3:cret")])
+    expect(await statusWith(right)).toBe(200);
+  for (const wrong of ["Bearer s3:creT", "Bearer s3", "Bearer ", "s3:cret", basic("s3:cret")])
+    expect(await statusWith(wrong)).toBe(401);
+  expect((await ask("/", { headers: HTML })).status).toBe(200);
+  expect((await ask("/health")).json).toEqual({ status: "ok", version: 1 });
+});
+
+test("a body is bounded as it is sent and as it unpacks", async () => {
+  const { ask } = await served({ bodyMb: 1 });
+  const query = JSON.stringify({ query: { match: { title: "oak" } } });
+  const [fitting, oversized] = [query.padEnd(2 ** 20), query.padEnd(2 ** 20 + 1)];
+  const post = (body, headers) => ask("/shop/_count", { body, headers: { connection: "keep-alive", ...headers } });
+  const gzip = { "content-encoding": "gzip" };
+  expect((await post(fitting)).json.count).toBe(3);
+  expect((await post(gzipSync(query), gzip)).json.count).toBe(3);
+  expect((await post(oversized)).status).toBe(413);
+  expect((await post(oversized, { "transfer-encoding": "chunked" })).status).toBe(413);
+  expect((await post(gzipSync(oversized), gzip)).status).toBe(413);
+  expect((await post(query, gzip)).json.error.reason).toContain("not valid gzip");
+  expect((await post(query, { "content-encoding": "br" })).json.error.reason).toContain('"br"');
+  expect((await post(Buffer.from([0x7b, 0xff]))).json.error.reason).toContain("UTF-8");
+});
+
+test("too many large bodies at once get 429, and their room comes back when their clients leave", async () => {
+  const { server, ask } = await served({ bodyMb: 1 });
+  const uploads = Array.from({ length: 9 }, () =>
+    request(`${server.url}/shop/_count`, { method: "POST", agent: false }),
+  );
+  const leave = () => uploads.map((upload) => upload.destroy());
+  onTestFinished(leave);
+  for (const upload of uploads) upload.on("error", () => {}).write(" ".repeat(1e6));
+  const [{ statusCode, headers }] = await Promise.any(uploads.map((upload) => once(upload, "response")));
+  expect([statusCode, headers["retry-after"]]).toEqual([429, "1"]);
+  leave();
+  await vi.waitFor(async () => expect((await ask("/metrics")).text).toContain("requests_open 1\n"), 30_000);
+  expect((await ask("/shop/_count", { body: "{}".padEnd(1e6) })).status).toBe(200);
+});
