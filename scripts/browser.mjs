@@ -1,7 +1,7 @@
 // Bundles what runs in a browser: the entry `pigeonhole-search/browser`, and the search page in its two forms.
 // Usage: node scripts/browser.mjs    (makes just the page's generated modules; bundle.mjs makes everything)
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
 import { build } from "esbuild";
@@ -25,6 +25,16 @@ const deflateKernels = {
       const packed = deflate(Buffer.from(base64, "base64")).toString("base64");
       return { contents: `import { deflated } from "./deflated.ts"; export const binary = deflated("${packed}");` };
     });
+  },
+};
+
+/** A CommonJS package that is split off keeps only a default export, so each is reached through a module of ours. */
+const wrapStemmers = {
+  name: "wrap-stemmers",
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${STEMMERS.join("|")})$`) }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path: join(root, `web/stemmers/${path}.ts`) } : undefined,
+    );
   },
 };
 
@@ -58,7 +68,7 @@ export async function bundlePage() {
     bundle({ main: "web/served.ts" }),
     bundle({ main: "web/loader.ts" }),
     bundle({ app: "web/static.ts" }, { external: STEMMERS }),
-    bundle(Object.fromEntries(STEMMERS.map((name) => [name, name]))),
+    bundle(STEMMERS.map((name) => `web/stemmers/${name}.ts`)),
   ]);
   const html = read("web/index.html").replace(/\n\s+/g, "\n");
   const shared = { "style.css": style, "icon.svg": read("web/icon.svg") };
@@ -81,7 +91,8 @@ export async function bundlePage() {
 /** Writes `browser.js`, which needs no bundler, and beside it the stemmers that it imports when a schema names them. */
 export async function bundleBrowserEntry(outdir) {
   const entryPoints = { browser: "src/browser.ts" };
-  await build({ ...common, entryPoints, outdir, splitting: true, chunkNames: "browser/[name]-[hash]" });
+  const plugins = [deflateKernels, wrapStemmers];
+  await build({ ...common, entryPoints, plugins, outdir, splitting: true, chunkNames: "browser/[name]-[hash]" });
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await bundlePage();

@@ -9,7 +9,7 @@ import { listenToKeys } from "./keys.ts";
 import { layoutOf } from "./layout.ts";
 import { showVersion } from "./report.ts";
 import { hitsRequest } from "./requests.ts";
-import { decodeState, encodeState, type State } from "./state.ts";
+import { type Change, decodeState, encodeState, type State } from "./state.ts";
 import { showToolbar } from "./toolbar.ts";
 import type { View } from "./view.ts";
 
@@ -24,8 +24,9 @@ export function start(backend: Backend): void {
   /** Whether the last change was typing. A run of it is one step in the history. */
   let isTyping = false;
 
-  function go(change: Partial<State>, typed = false): void {
+  function go(wanted: Change, typed = false): void {
     clearTimeout(pause);
+    const change = typeof wanted === "function" ? wanted(state) : wanted;
     const next = { ...state, ...change };
     // Typing that has not been searched for yet is part of any other change.
     if (change.query === undefined && input.value !== state.query) Object.assign(next, { query: input.value, page: 1 });

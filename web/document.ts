@@ -64,7 +64,7 @@ function partsOf(explanation: Explanation): Explanation[] {
 function partItem({ score, description, bm25, parts }: Explanation, total: number): HTMLElement {
   const inputs =
     bm25 &&
-    `${bm25.tf === 1 ? "Once" : `${count(bm25.tf)} times`} in ${counted(bm25.dl, "word")} (average ${bm25.avgdl.toFixed(1)}). ` +
+    `Found ${counted(bm25.tf, "time")} in ${counted(bm25.dl, "word")} (average ${bm25.avgdl.toFixed(1)}). ` +
       `In ${bm25.df.map(count).join(" and ")} of ${counted(bm25.N, "document")}, so idf is ${bm25.idf.toFixed(2)}.`;
   return h(
     "li",

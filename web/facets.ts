@@ -1,7 +1,7 @@
 import { byId, type Child, fill, h, withShare } from "./dom.ts";
 import { clipped, count } from "./format.ts";
 import { matching } from "./requests.ts";
-import { toggleValue } from "./state.ts";
+import { setValue } from "./state.ts";
 import type { View } from "./view.ts";
 
 interface Terms {
@@ -15,30 +15,30 @@ const GROWTH = 4;
 /** What the reader has done to each facet, which outlasts a search. */
 const opened = new Map<string, boolean>();
 const sizes = new Map<string, number>();
+/** The newest call, which alone may draw. */
+let drawing: { view: View };
 
 /** Only open facets are counted, since a closed one may be much to fetch. */
 export async function showFacets(view: View): Promise<void> {
+  const mine = { view };
+  drawing = mine;
   const panels = view.layout.facets.map(async ({ field, isOpen: byDefault }) => {
-    const isOpen = opened.get(field) ?? (byDefault || view.state.values.has(field));
-    const body = h("div");
-    let asked = 0;
-    const load = async (): Promise<void> => {
-      const mine = ++asked;
-      const rows = await facetRows(view, field, load).catch(({ message }) => [h("p", { role: "alert" }, message)]);
-      if (mine === asked) fill(body, ...rows);
+    const open = opened.get(field) ?? (byDefault || view.state.values.has(field));
+    const rows = open ? await facetRows(view, field).catch(({ message }) => [h("p", { role: "alert" }, message)]) : [];
+    const onclick = (event: Event): void => {
+      event.preventDefault();
+      details.open = !details.open;
+      opened.set(field, details.open);
+      showFacets(drawing.view);
     };
-    const onclick = (): void => {
-      opened.set(field, !details.open);
-      if (asked === 0) load();
-    };
-    const details = h("details", { open: isOpen }, h("summary", { "data-key": field, onclick }, field), body);
-    if (isOpen) await load();
+    const details = h("details", { open }, h("summary", { "data-key": field, onclick }, field), ...rows);
     return details;
   });
-  fill(byId("facets"), ...(await Promise.all(panels)));
+  const drawn = await Promise.all(panels);
+  if (drawing === mine) fill(byId("facets"), ...drawn);
 }
 
-async function facetRows({ state, search, go }: View, field: string, reload: () => void): Promise<Child[]> {
+async function facetRows({ state, search, go }: View, field: string): Promise<Child[]> {
   const size = sizes.get(field) ?? FIRST_SIZE;
   const request = { ...matching(state, field), top: 0 };
   const { aggs = {} } = await search({ ...request, aggs: { facet: { terms: { field, size } } } });
@@ -50,11 +50,11 @@ async function facetRows({ state, search, go }: View, field: string, reload: () 
     counts.set(value, others === 0 ? 0 : ((await search({ ...alone, top: 0 })).total as number));
   }
   const rows = [...counts].map(([value, documents]) => {
-    const box = h("input", {
+    const box: HTMLInputElement = h("input", {
       type: "checkbox",
       checked: chosen.includes(value),
       "data-key": JSON.stringify([field, value]),
-      onchange: () => go(toggleValue(state, field, value)),
+      onchange: () => go(setValue(field, value, box.checked)),
     });
     const name = h("bdi", { title: clipped(value, 500) }, value === "" ? h("i", {}, "empty") : clipped(value, 120));
     const label = h("label", {}, box, name, h("span", { class: "count" }, count(documents)));
@@ -62,7 +62,7 @@ async function facetRows({ state, search, go }: View, field: string, reload: () 
   });
   const more = (): void => {
     sizes.set(field, size * GROWTH);
-    reload();
+    showFacets(drawing.view);
   };
   return [
     rows.length > 0 ? h("div", { role: "group", "aria-label": field }, ...rows) : h("p", {}, "No values"),

@@ -22,6 +22,8 @@ export async function showHistogram(view: View, total: number): Promise<void> {
     ...layout.charts.map((name) => new Option(`Results by ${name}`, name, false, name === field)),
   );
   if (field === undefined) return fill(byId("chart"), select);
+  // The frame takes its room at once, so that the hits do not move when the bars arrive.
+  if (!byId("chart").querySelector("figure")) fill(byId("chart"), h("figure", {}, h("figcaption", {}, select)));
   const readout = h("span", { class: "readout", "aria-hidden": "true" });
   const body = await barsOf(view, field).then(
     (bars) => (bars.length > 0 ? plot(view, field, bars, readout) : [h("p", {}, "No result has a value.")]),
@@ -36,9 +38,14 @@ async function barsOf({ state, about, search }: View, field: string): Promise<Ba
   const { aggs } = await search({ ...request, aggs: { min: { min: { field } }, max: { max: { field } } } });
   if (aggs?.min.value === null) return [];
   const type = fieldOf(about.schema, field)?.type;
-  const edgesOf = (min: number, max: number): number[] =>
-    type === "date" ? dateEdges(min, max) : numberEdges(min, max, type === "long");
-  const edges = edgesOf(Number(aggs?.min.value), Number(aggs?.max.value));
+  // Nor may they reach past a chosen range, or choosing one would find more than it shows.
+  const numberOf = type === "date" ? Date.parse : Number.parseFloat;
+  const { from, to } = state.ranges.get(field) ?? {};
+  const bound = (text = "", none: number): number => (Number.isNaN(numberOf(text)) ? none : numberOf(text));
+  const confine = (edge: number): number => Math.min(Math.max(edge, bound(from, edge)), bound(to, Number.MAX_VALUE));
+  const [min, max] = [aggs?.min.value, aggs?.max.value].map((value) => confine(Number(value)));
+  const round = type === "date" ? dateEdges(min, max) : numberEdges(min, max, type === "long");
+  const edges = [...new Set(round.map(confine))];
   const ranges = edges.slice(1).map((to, i) => ({ key: String(i), from: edges[i], to }));
   const result = await search({ ...request, aggs: { bars: { range: { field, ranges } } } });
   const buckets = result.aggs?.bars.buckets as { doc_count: number }[];
@@ -47,11 +54,11 @@ async function barsOf({ state, about, search }: View, field: string): Promise<Ba
 }
 
 /** A click chooses one bar's range, and a drag that of several. */
-function plot({ state, go }: View, field: string, bars: Bar[], readout: HTMLElement): Child[] {
+function plot({ go }: View, field: string, bars: Bar[], readout: HTMLElement): Child[] {
   const tallest = Math.max(...bars.map(({ documents }) => documents));
   const describe = (bar: Bar): string => `${describeRange(bar)}: ${counted(bar.documents, "result")}`;
   const choose = (a: number, b: number): void =>
-    go(setRange(state, field, { from: bars[Math.min(a, b)].from, to: bars[Math.max(a, b)].to }));
+    go(setRange(field, { from: bars[Math.min(a, b)].from, to: bars[Math.max(a, b)].to }));
   let anchor: number | undefined;
   const point = (at?: number): void => {
     readout.textContent = at === undefined ? "Click or drag to filter" : describe(bars[at]);

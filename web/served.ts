@@ -25,6 +25,6 @@ async function call<Reply>(path: string, init: RequestInit = {}): Promise<Reply>
 start({
   about: () => call("about"),
   search: (request, signal) => call("search", { method: "POST", body: stringifyJson(request), signal }),
-  pauseMs: 30,
+  pauseMs: 50,
   spareBytes: Number.POSITIVE_INFINITY,
 });

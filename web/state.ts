@@ -23,8 +23,8 @@ export interface State {
   doc?: string;
 }
 
-/** Moves the page to a state that differs from the present one in these parts. */
-export type Go = (change: Partial<State>) => void;
+/** The parts of the state that are to differ. A control may be older than the state, so it gives a function of it. */
+export type Change = Partial<State> | ((state: State) => Partial<State>);
 
 export function decodeState(search: string): State {
   const parameters = new URLSearchParams(search);
@@ -57,21 +57,24 @@ export function encodeState({ query, values, ranges, sort, page, chart, doc }: S
   return `?${parameters}`;
 }
 
-/** The change that chooses a value of a facet, or gives it up. */
-export function toggleValue(state: State, field: string, value: string): Partial<State> {
-  const before = state.values.get(field) ?? [];
-  const after = before.includes(value) ? before.filter((other) => other !== value) : [...before, value];
-  const values = new Map(state.values).set(field, after);
-  if (after.length === 0) values.delete(field);
-  return { values, page: 1 };
+/** Chooses a value of a facet, or gives it up. */
+export function setValue(field: string, value: string, isChosen: boolean): Change {
+  return (state) => {
+    const others = (state.values.get(field) ?? []).filter((other) => other !== value);
+    const values = new Map(state.values).set(field, isChosen ? [...others, value] : others);
+    if (!isChosen && others.length === 0) values.delete(field);
+    return { values, page: 1 };
+  };
 }
 
-/** The change that confines a field to a range, or frees it. */
-export function setRange(state: State, field: string, range?: Range): Partial<State> {
-  const ranges = new Map(state.ranges);
-  if (range) ranges.set(field, range);
-  else ranges.delete(field);
-  return { ranges, page: 1 };
+/** Confines a field to a range, or frees it. */
+export function setRange(field: string, range?: Range): Change {
+  return (state) => {
+    const ranges = new Map(state.ranges);
+    if (range) ranges.set(field, range);
+    else ranges.delete(field);
+    return { ranges, page: 1 };
+  };
 }
 
 export function noFilters(): Partial<State> {

@@ -1,7 +1,7 @@
 import { fieldOf } from "../src/schema/types.ts";
 import { byId, fill, h } from "./dom.ts";
 import { clipped, counted, shortTime } from "./format.ts";
-import { noFilters, type Range, type State, setRange, toggleValue } from "./state.ts";
+import { type Change, noFilters, type Range, setRange, setValue } from "./state.ts";
 import type { View } from "./view.ts";
 
 const ORDERS: Record<string, [ascending: string, descending: string]> = {
@@ -43,7 +43,7 @@ function showSort({ state, about, layout, go }: View): void {
 }
 
 function showChips({ state, go }: View): void {
-  const chip = (field: string, text: string, change: Partial<State>): HTMLElement =>
+  const chip = (field: string, text: string, change: Change): HTMLElement =>
     h(
       "button",
       { class: "chip", "aria-label": `Remove the filter ${field}: ${text}`, onclick: () => go(change) },
@@ -52,14 +52,15 @@ function showChips({ state, go }: View): void {
     );
   const chips = [
     ...[...state.values].flatMap(([field, values]) =>
-      values.map((value) => chip(field, value, toggleValue(state, field, value))),
+      values.map((value) => chip(field, value, setValue(field, value, false))),
     ),
-    ...[...state.ranges].map(([field, range]) => chip(field, describeRange(range), setRange(state, field))),
+    ...[...state.ranges].map(([field, range]) => chip(field, describeRange(range), setRange(field))),
   ];
   const clear = h("button", { class: "link", onclick: () => go(noFilters()) }, "Clear all");
   fill(byId("chips"), ...chips, chips.length > 1 && clear);
 }
 
 export function describeRange({ from, to }: Range): string {
-  return `${shortTime(from)} up to ${shortTime(to)}`;
+  if (to === "") return `from ${shortTime(from)}`;
+  return `${shortTime(from)} up to ${shortTime(to)}`.trim();
 }

@@ -1,0 +1,2 @@
+// A browser loads this only if the schema needs it.
+export { stem } from "porter2";
