@@ -115,6 +115,16 @@ test("an index whose documents were all deleted answers nothing, and takes new o
   expect(await idsOf(await opened(index), "tea")).toEqual(["2"]);
 });
 
+test.each([
+  ["an add", (index) => add({ index, input: [] })],
+  ["a build", (index) => build({ index, input: [], allowShrink: true })],
+])("an index that %s made without records takes its ids from the first that come", async (_, create) => {
+  const index = new MemoryStorage();
+  await create(index);
+  for (const text of ["old tea", "new tea"]) await add({ index, input: [{ id: "a", text }] });
+  expect(await idsOf(await opened(index), "tea")).toEqual(["a"]);
+});
+
 test("a field that the index has not seen is searchable beside the old ones, also after a merge", async () => {
   const location = new MemoryStorage();
   const old = corpusOf(dice(1), "prose", 5000).map(({ id, body }) => ({ id, body }));

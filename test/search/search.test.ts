@@ -85,6 +85,22 @@ describe("explain", () => {
 });
 
 describe("timeoutMs", () => {
+  function tickAtEachLook() {
+    const clock = { now: 0 };
+    const spy = vi.spyOn(performance, "now").mockImplementation(() => clock.now++);
+    onTestFinished(() => spy.mockRestore());
+    return clock;
+  }
+
+  test.each([
+    ["a phrase", 200_000, `"${"a ".repeat(100)}"`],
+    ["a sloppy phrase", 5000, `"${"a ".repeat(60)}"~3`],
+  ])("%s keeps looking at the clock within one long document", async (_, words, query) => {
+    const index = await indexOf([{ text: "a ".repeat(words) }], { index: testFolder() });
+    tickAtEachLook();
+    await failsWith(index.search({ query, top: 0, timeoutMs: 20 }), "timeout");
+  });
+
   test("fails a search whose storage stalls, and the next search is whole", async () => {
     let isStalled = false;
     const read = (...range) => (isStalled ? new Promise(() => {}) : storage.read(...range));
@@ -102,9 +118,7 @@ describe("timeoutMs", () => {
       bool: { should: [phrase, word(5), { wildcard: { body: "b*c" } }, { term: { notes: wordOf(1) } }] },
     };
     const ranking = await checkedRanking(index, model, { query });
-    let now = 0;
-    const clock = vi.spyOn(performance, "now").mockImplementation(() => now++);
-    onTestFinished(() => clock.mockRestore());
+    const clock = tickAtEachLook();
     let timeoutMs = 1;
     for (
       ;
@@ -118,7 +132,7 @@ describe("timeoutMs", () => {
     }
     expect(timeoutMs).toBeGreaterThan(10);
     await checkPage(index, ranking, { query, timeoutMs });
-    now += 1e6;
+    clock.now += 1e6;
     expect(await index.verify()).toMatchObject({ documents: records.length });
     expect((await index.info()).documents).toBe(records.length);
   });

@@ -5,6 +5,7 @@ import { readManifest } from "../../src/catalog/manifest.ts";
 import { filesOf } from "../../src/catalog/names.ts";
 import { FORMAT_VERSION } from "../../src/catalog/types.ts";
 import { build, merge, open, remove } from "../../src/index.ts";
+import { footerSize } from "../../src/split/footer.ts";
 import { Reader } from "../../src/split/reader.ts";
 import { MemoryStorage } from "../../src/storage/memory.ts";
 import { failsWith } from "../support/failure.ts";
@@ -108,11 +109,12 @@ test("a split that is cut short under an open index fails the searches that reac
 test("a split in a later format asks for an upgrade", async () => {
   const storage = new MemoryStorage();
   await indexWithDeletes(storage);
-  const [{ name, footerBytes }] = (await readManifest(storage)).splits;
-  const footer = Buffer.from(storage.files.get(name).bytes.buffer).subarray(-footerBytes);
+  const [{ name }] = (await readManifest(storage)).splits;
+  const file = Buffer.from(storage.files.get(name).bytes.buffer);
+  const footer = file.subarray(-footerSize(file));
   footer.writeUInt32LE(FORMAT_VERSION + 1, footer.lastIndexOf("PGNH") - 4);
   const { kernel, call } = new Reader(storage);
   kernel.stage(footer);
-  footer.writeInt32LE(call.checksum(kernel.staged, footerBytes - 4), footerBytes - 4);
+  footer.writeInt32LE(call.checksum(kernel.staged, footer.length - 4), footer.length - 4);
   await failsWith(open(storage), "newer-format", new RegExp(`${name}.*Upgrade`));
 });
