@@ -3,5 +3,15 @@ export { constantColumn, fillGroups, groupAt, selectLacking, setGroup } from "./
 export * from "./numbers";
 export * from "./planes";
 export { selectionCount, selectMatches } from "./selection";
+export * from "./shared";
 export * from "./sort";
-export { entriesBefore, keepCommonest, tallyAt, tallyColumn, tallyCount, tallyOrdinal } from "./tally";
+export {
+  entriesBefore,
+  keepCommonest,
+  tallyAt,
+  tallyColumn,
+  tallyCount,
+  tallyCounts,
+  tallyOrdinal,
+  tallyOrdinals,
+} from "./tally";

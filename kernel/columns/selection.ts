@@ -1,8 +1,9 @@
 import { Span } from "../buffer";
 import { borrowSpan, borrowStruct } from "../search/arena";
 import { listBits } from "../search/bitmap";
+import { sift } from "../search/list";
 import { match } from "../search/match";
-import { Node, scope } from "../search/node";
+import { Kind, Node, scope } from "../search/node";
 
 /** Documents of the split, each once and in no particular order. */
 @unmanaged
@@ -39,10 +40,46 @@ export class Selection {
 /** The matches of a query, in the arena. */
 export function selectMatches(root: Node): Selection {
   const selection = borrowStruct<Selection>();
+  if (isSparseUnion(root)) return selectUnion(selection, root);
   const matches = match(root);
   selection.count = matches.count;
   if (matches.isBitmap) selection.bits = matches.bits;
   else selection.listed = matches.docs;
+  return selection;
+}
+
+/** Whether looking each posting up in the other lists costs less than filling a bitmap and reading it out. */
+function isSparseUnion(root: Node): bool {
+  if (root.kind !== Kind.GROUP || root.must || root.not || root.minShould !== 1) return false;
+  let postings: u64 = 0;
+  let most: u32 = 0;
+  for (let clause = root.should; clause; clause = clause.next) {
+    if (!clause.isLeaf || clause.list.isDense) return false;
+    postings += clause.estimate;
+    most = max(most, clause.estimate);
+  }
+  return postings > 0 && (postings - most) * (root.shouldCount - 1) <= u64(4 * scope.words) + postings;
+}
+
+/** The longest list is taken whole. Each other adds the documents that neither it nor a later one has. */
+function selectUnion(selection: Selection, root: Node): Selection {
+  let longest = root.should;
+  let postings: u32 = 0;
+  for (let clause = root.should; clause; clause = clause.next) {
+    postings += clause.estimate;
+    if (clause.estimate > longest.estimate) longest = clause;
+  }
+  selection.listed = borrowSpan<u32>(postings);
+  selection.count = longest.list.listInto(selection.listed, scope.documents);
+  for (let clause = root.should; clause; clause = clause.next) {
+    if (clause === longest) continue;
+    const docs = selection.listed.from(selection.count);
+    let left = sift(longest.list, docs, clause.list.listInto(docs, scope.documents), false);
+    for (let later = clause.next; later; later = later.next) {
+      if (later !== longest) left = sift(later.list, docs, left, false);
+    }
+    selection.count += left;
+  }
   return selection;
 }
 

@@ -125,6 +125,14 @@ function takeMarked(tally: Tally, counts: Span<u32>, selection: Selection, colum
   }
 }
 
+export function tallyOrdinals(tally: Tally): usize {
+  return tally.ordinals.start;
+}
+
+export function tallyCounts(tally: Tally): usize {
+  return tally.counts.start;
+}
+
 export function tallyOrdinal(tally: Tally, entry: u32): u32 {
   return tally.ordinals.as<u32>().get(entry);
 }

@@ -4,10 +4,11 @@ import { parseJson, parseJsonAsWritten, stringifyJson } from "../schema/json.ts"
 import { project, textsAt } from "../schema/paths.ts";
 import { type Field, fieldOf, ID_FIELD, type Schema } from "../schema/types.ts";
 import { fromKey, quoted, toKey } from "../schema/values.ts";
-import { type ExportRequest, exportBatches, type StoredHit } from "../search/export.ts";
+import { type ExportRequest, exportBatches } from "../search/export.ts";
 import type { Index } from "../search/open-index.ts";
 import type { Snapshot } from "../search/snapshot.ts";
 import type { Document } from "../search/types.ts";
+import type { StoredDocument } from "../split/documents.ts";
 import { isNumeric } from "../split/keys.ts";
 import { openRowFile, rowFormatOf } from "./row-file.ts";
 import { openSink, writeWhole } from "./sink.ts";
@@ -39,9 +40,7 @@ export async function exportHits(
   const format = rowFormatOf(output, given);
   return index.withSnapshot(async (snapshot) => {
     const batches = exportBatches(snapshot, request);
-    const file = await (format === "jsonl"
-      ? openDocuments(snapshot.schema, request.fields, output)
-      : openTable(snapshot, request.fields, output, format));
+    const file = await openHitFile(snapshot, request.fields, output, format);
     return writeWhole(file, async () => {
       let documents = 0;
       for await (const batch of batches) {
@@ -56,6 +55,16 @@ export async function exportHits(
   });
 }
 
+/** Opens a file for stored documents of a snapshot, or for these fields of them. */
+export function openHitFile(
+  snapshot: Snapshot,
+  fields: string[] | undefined,
+  path: string,
+  format: RowFormat,
+): Promise<Output<StoredDocument[]>> {
+  return format === "jsonl" ? openDocuments(snapshot.schema, fields, path) : openTable(snapshot, fields, path, format);
+}
+
 function isChosen(name: string, fields: string[] | undefined): boolean {
   return !fields || fields.some((wanted) => name === wanted || name.startsWith(`${wanted}.`));
 }
@@ -65,9 +74,13 @@ function holdsId({ id }: Schema, fields: string[] | undefined): boolean {
   return typeof id === "string" && isChosen(id, fields);
 }
 
-async function openDocuments(schema: Schema, fields: string[] | undefined, path: string): Promise<Output<StoredHit[]>> {
+async function openDocuments(
+  schema: Schema,
+  fields: string[] | undefined,
+  path: string,
+): Promise<Output<StoredDocument[]>> {
   const addsId = !holdsId(schema, fields);
-  function lineOf({ id, json }: StoredHit): string {
+  function lineOf({ id, json }: StoredDocument): string {
     const text = !fields
       ? json
       : fields.length > 0
@@ -87,7 +100,7 @@ async function openTable(
   fields: string[] | undefined,
   path: string,
   format: RowFormat,
-): Promise<Output<StoredHit[]>> {
+): Promise<Output<StoredDocument[]>> {
   const names = Object.keys(schema.fields).filter((name) => name !== ID_FIELD && isChosen(name, fields));
   const columns = names.map((name): RowColumn => {
     const list = splits.some(({ footer }) => footer.indexes.some(({ field, lists }) => field === name && lists > 0));
@@ -95,7 +108,7 @@ async function openTable(
   });
   const hasIdColumn = schema.id !== ID_FIELD && holdsId(schema, fields);
   if (!hasIdColumn) columns.unshift({ name: ID_FIELD, type: "keyword" });
-  function rowOf({ id, json }: StoredHit): Row {
+  function rowOf({ id, json }: StoredDocument): Row {
     const doc = names.length > 0 ? parseJsonAsWritten(json) : undefined;
     return columns.map(({ name, list }) => {
       if (name === ID_FIELD) return id;

@@ -1,7 +1,10 @@
 // A search that sorts or aggregates: several collectors that share one finding of the matches.
+
+import type { Query } from "../query/tree.ts";
 import type { Split } from "../split/split.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
-import { Aggregator } from "./aggs/aggregate.ts";
+import { Aggregator, completeAggs, needsCompleting } from "./aggs/aggregate.ts";
+import { finishParts } from "./aggs/finish.ts";
 import { parseAggregations } from "./aggs/parse.ts";
 import type { Plan } from "./aggs/plan.ts";
 import type { Binder } from "./bind.ts";
@@ -10,28 +13,27 @@ import type { Snapshot } from "./snapshot.ts";
 import { SortedHits } from "./sort.ts";
 import { isByScore, parseSort } from "./sort-keys.ts";
 import { type Ranked, TopScores } from "./top.ts";
-import type { SearchRequest } from "./types.ts";
+import type { SearchRequest, SearchResult } from "./types.ts";
 
 export class Collectors implements Collector {
   readonly scores: boolean;
   readonly orders: boolean;
-  readonly plan: Plan | undefined;
+  readonly #plan: Plan | undefined;
   /** Present if there are aggregations, or sorted hits to count. */
   readonly aggregator: Aggregator | undefined;
   readonly #best: TopScores | undefined;
   readonly #sorted: SortedHits | undefined;
   readonly #showsScores: boolean;
+  readonly #deadline: number;
 
   constructor(snapshot: Snapshot, request: SearchRequest, size: number, counts: boolean) {
     const sort = request.sort === undefined && !request.searchAfter ? undefined : parseSort(request, snapshot.schema);
     const plan = request.aggs && parseAggregations(request.aggs, snapshot.schema);
-    this.plan = plan;
+    this.#plan = plan;
+    this.#deadline = request.timeoutMs === undefined ? Number.POSITIVE_INFINITY : performance.now() + request.timeoutMs;
     this.#showsScores = sort !== undefined && isByScore(sort);
     this.#sorted = sort && size > 0 && !this.#showsScores ? new SortedHits(snapshot, sort, size) : undefined;
-    this.aggregator =
-      plan || (counts && this.#sorted)
-        ? new Aggregator(plan?.aggregations ?? [], snapshot.splits.length === 1)
-        : undefined;
+    this.aggregator = plan || (counts && this.#sorted) ? new Aggregator(plan?.aggregations ?? [], snapshot) : undefined;
     const isDone = this.#sorted !== undefined || (size === 0 && plan !== undefined);
     this.#best = isDone ? undefined : new TopScores(snapshot, size, counts && !plan);
     this.scores = size > 0;
@@ -45,6 +47,22 @@ export class Collectors implements Collector {
   get ranked(): Ranked[] {
     const ranked = (this.#sorted ?? this.#best)?.ranked ?? [];
     return this.#showsScores ? ranked.map((hit) => ({ ...hit, sort: [hit.score] })) : ranked;
+  }
+
+  /** Whether `aggs` will do, in place of `completeAggs`. */
+  get isOnePass(): boolean {
+    return !this.#plan || !needsCompleting(this.aggregator as Aggregator, this.#plan);
+  }
+
+  aggs(): SearchResult["aggs"] {
+    return this.#plan && finishParts(this.#plan, (this.aggregator as Aggregator).parts(), []);
+  }
+
+  async completeAggs(snapshot: Snapshot, request: SearchRequest, query: Query): Promise<SearchResult["aggs"]> {
+    const aggregator = this.aggregator as Aggregator;
+    return (
+      this.#plan && completeAggs(snapshot, request, { query, plan: this.#plan, aggregator, deadline: this.#deadline })
+    );
   }
 
   skips(split: Split): boolean {

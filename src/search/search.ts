@@ -1,8 +1,5 @@
 import { parseQuery } from "../query/parse.ts";
 import type { Query } from "../query/tree.ts";
-import { knownValues } from "./aggs/aggregate.ts";
-import { finishParts } from "./aggs/finish.ts";
-import type { Part } from "./aggs/part.ts";
 import { Collectors } from "./collectors.ts";
 import { explain } from "./explain.ts";
 import { checkFields, readHits } from "./hits.ts";
@@ -32,12 +29,9 @@ export function search(
   const isPlain = request.sort === undefined && request.aggs === undefined && request.searchAfter === undefined;
   const collectors = isPlain ? undefined : new Collectors(snapshot, request, size, count);
   const best = collectors ?? new TopScores(snapshot, size, count);
-  if (pass.advance(best) && !request.explain && !collectors?.plan?.exhaustive.length) {
+  if (pass.advance(best) && !request.explain && collectors?.isOnePass !== false) {
     const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);
-    if (!pass.fetcher.waiting) {
-      const result = resultOf(snapshot, count, best.total, hits);
-      return collectors ? withAggs(result, collectors, []) : result;
-    }
+    if (!pass.fetcher.waiting) return resultOf(snapshot, count, best.total, hits, collectors?.aggs());
   }
   return finishSearch(snapshot.hold(), request, query, pass, best, read).finally(() => snapshot.release());
 }
@@ -50,15 +44,13 @@ async function finishSearch(
   best: TopScores | Collectors,
   read: typeof readHits,
 ): Promise<SearchResult> {
-  const { offset = 0, count = true, fields, timeoutMs } = request;
+  const { offset = 0, count = true, fields } = request;
   const { fetcher, binder } = pass;
   await pass.finish(best);
   const page = pageOf(best.ranked, offset);
   const hits = await pass.until(() => read(snapshot, query, page, fields, fetcher));
-  const result = resultOf(snapshot, count, best.total, hits);
-  if (best instanceof Collectors && best.plan) {
-    withAggs(result, best, await knownValues(snapshot, request, best.plan, { timeoutMs }));
-  }
+  const aggs = best instanceof Collectors ? await best.completeAggs(snapshot, request, query) : undefined;
+  const result = resultOf(snapshot, count, best.total, hits, aggs);
   if (request.explain) {
     const { requests, bytes, roundTrips } = fetcher;
     result.reads = { requests, bytes, roundTrips };
@@ -71,11 +63,13 @@ function pageOf(ranked: Ranked[], offset: number): Ranked[] {
   return offset === 0 ? ranked : ranked.slice(offset);
 }
 
-function resultOf({ version }: Snapshot, counts: boolean, total: number, hits: Hit[]): SearchResult {
+function resultOf(
+  { version }: Snapshot,
+  counts: boolean,
+  total: number,
+  hits: Hit[],
+  aggs: SearchResult["aggs"],
+): SearchResult {
+  if (aggs) return counts ? { total, hits, aggs, version } : { hits, aggs, version };
   return counts ? { total, hits, version } : { hits, version };
-}
-
-function withAggs(result: SearchResult, { plan, aggregator }: Collectors, known: Part[]): SearchResult {
-  if (plan && aggregator) result.aggs = finishParts(plan, aggregator.parts(), known);
-  return result;
 }

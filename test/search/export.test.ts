@@ -50,9 +50,11 @@ test("an export stays on its version, and reads the store once, past the cache",
   const remote = counting(storage);
   const index = await opened(remote);
   remote.reads.length = 0;
+  const cached = () => index.withSnapshot(async ({ reader }) => reader.cache.bytes);
+  const before = await cached();
   await listed(index.export());
   expect(remote.reads).toHaveLength(1);
-  expect(await index.withSnapshot(async ({ reader }) => reader.cache.bytes)).toBe(0);
+  expect(await cached()).toBe(before);
   let count = 0;
   for await (const _ of index.export()) {
     if (count++ === 0) await add({ index: storage, input: [{ id: "new" }], threads: 1 }).then(() => index.refresh());

@@ -25,6 +25,7 @@ export const TABLE_QUERIES = [
   "common",
   "rare",
   "common rare",
+  "rare scarce odd",
   "+common +half",
   "half -common",
   '"common half"',
@@ -34,7 +35,14 @@ export function tableOf({ below, pick, chance }, rows) {
   const list = (item) => Array.from({ length: below(4) }, item);
   return Array.from({ length: rows }, (_, row) => ({
     id: `r${row}`,
-    text: ["any", chance(0.7) && "common", chance(0.5) && "half", chance(0.03) && "rare"].filter(Boolean).join(" "),
+    text: [
+      "any",
+      chance(0.7) && "common",
+      chance(0.5) && "half",
+      ...["rare", "scarce", "odd"].map((word) => row % 16 === 0 && chance(0.35) && word),
+    ]
+      .filter(Boolean)
+      .join(" "),
     colour: chance(0.9) ? pick(["red", "green", "blue", "Ａ", "😀", "__proto__"]) : null,
     code: `c${below(rows)}`,
     tags: list(() => `t${below(40)}`),

@@ -1,5 +1,6 @@
 // Aggregations over the splits of a snapshot, here or spread over machines.
 import { parseQuery } from "../../query/parse.ts";
+import type { Query } from "../../query/tree.ts";
 import type { Schema } from "../../schema/types.ts";
 import type { Split } from "../../split/split.ts";
 import type { Fetcher } from "../../storage/fetcher.ts";
@@ -10,9 +11,10 @@ import type { Snapshot } from "../snapshot.ts";
 import type { SearchRequest, SearchResult } from "../types.ts";
 import { finishParts } from "./finish.ts";
 import { parseAggregations } from "./parse.ts";
-import { Merger, type Part } from "./part.ts";
+import { type Buckets, Merger, type Part } from "./part.ts";
 import type { Aggregation, Plan } from "./plan.ts";
 import { prepareSplit, SplitAggregator } from "./split.ts";
+import { isWide, WideTally } from "./wide.ts";
 
 /** Counts and aggregates the matches. */
 export class Aggregator implements Collector {
@@ -21,16 +23,21 @@ export class Aggregator implements Collector {
   total = 0;
   /** The matches of the split that it collected last. */
   selection = 0;
+  /** In the places of the aggregations that they stand in for, whose parts are null. */
+  readonly wide: (WideTally | undefined)[];
   readonly #aggregations: Aggregation[];
   readonly #isWhole: boolean;
   readonly #merger = new Merger();
   #held = 0;
   #done = -1;
 
-  /** `isWhole`: there is one split, and nothing will be merged with what it gives. */
-  constructor(aggregations: Aggregation[], isWhole: boolean) {
+  /** With `whole`, it will see all that snapshot's splits, and nothing is merged with what it gives. */
+  constructor(aggregations: Aggregation[], whole?: Snapshot) {
     this.#aggregations = aggregations;
-    this.#isWhole = isWhole;
+    this.#isWhole = whole?.splits.length === 1;
+    this.wide = aggregations.map((aggregation) =>
+      whole && isWide(aggregation, whole) ? new WideTally(aggregation) : undefined,
+    );
   }
 
   prepare(split: Split, fetcher: Fetcher): void {
@@ -44,10 +51,11 @@ export class Aggregator implements Collector {
     this.selection = selection;
     if (number === this.#done || count === 0) return;
     const aggregator = new SplitAggregator(split, fetcher, this.#held);
-    const parts = this.#aggregations.map((aggregation) =>
-      aggregator.aggregate(aggregation, selection, 0, this.#isWhole),
+    const parts = this.#aggregations.map((aggregation, i) =>
+      this.wide[i] ? null : aggregator.aggregate(aggregation, selection, 0, this.#isWhole),
     );
     if (fetcher.waiting) return;
+    for (const wide of this.wide) wide?.add(split, selection, fetcher);
     this.#merger.add(parts);
     this.#held = aggregator.held;
     this.#done = number;
@@ -57,6 +65,33 @@ export class Aggregator implements Collector {
   parts(): Part[] {
     return this.#merger.result();
   }
+}
+
+/** Whether the results take more than `finishParts`, once every split has been collected. */
+export function needsCompleting({ wide }: Aggregator, { exhaustive }: Plan): boolean {
+  return exhaustive.length > 0 || wide.some(Boolean);
+}
+
+/** The results of a search, from what the aggregator collected for its query. `deadline` is on `performance.now`. */
+export async function completeAggs(
+  snapshot: Snapshot,
+  request: SearchRequest,
+  { query, plan, aggregator, deadline }: { query: Query; plan: Plan; aggregator: Aggregator; deadline: number },
+): Promise<NonNullable<SearchResult["aggs"]>> {
+  const options = (): PassOptions => ({ timeoutMs: deadline - performance.now() });
+  const parts = aggregator.parts();
+  for (const [i, wide] of aggregator.wide.entries()) {
+    if (!wide) continue;
+    const pass = new Pass(snapshot, query, options());
+    parts[i] = await pass.until(() => wide.part(snapshot, pass.fetcher));
+    const { aggregation } = wide;
+    if (aggregation.kind !== "terms" || aggregation.common.subs.length === 0 || !parts[i]) continue;
+    const again = new Aggregator([{ ...aggregation, chosen: (parts[i] as Buckets).keys }]);
+    await pass.finish(again);
+    [parts[i]] = again.parts();
+  }
+  snapshot.reader.cache.trim();
+  return finishParts(plan, parts, await knownValues(snapshot, request, plan, options()));
 }
 
 /** The count and the aggregations of a request over some splits. It is plain data: see `stringifyPartial`. */
@@ -82,14 +117,14 @@ export async function computePartial(
   checkRequest(request);
   const options = { splits, now, timeoutMs: request.timeoutMs };
   const plan = parseAggregations(request.aggs ?? {}, snapshot.schema, now);
-  const aggregator = new Aggregator(plan.aggregations, false);
+  const aggregator = new Aggregator(plan.aggregations);
   await new Pass(snapshot, parseQuery(request, snapshot.schema, false, now), options).finish(aggregator);
   const known = await knownValues(snapshot, request, plan, options);
   return { total: aggregator.total, parts: aggregator.parts(), known };
 }
 
 /** The values that `min_doc_count: 0` lists: those of live documents inside the request's `filter`, so that none leaks. */
-export async function knownValues(
+async function knownValues(
   snapshot: Snapshot,
   { filter }: SearchRequest,
   { exhaustive }: Plan,
@@ -99,7 +134,7 @@ export async function knownValues(
   const distinct = exhaustive.map(
     ({ common }): Aggregation => ({ kind: "cardinality", common: { ...common, subs: [] } }),
   );
-  const aggregator = new Aggregator(distinct, false);
+  const aggregator = new Aggregator(distinct);
   await new Pass(snapshot, parseQuery(filter ? { filter } : {}, snapshot.schema, false, options.now), options).finish(
     aggregator,
   );

@@ -48,6 +48,13 @@ export interface Terms {
   size: number;
   order: readonly Criterion[];
   minDocCount: number;
+  /** The rising keys of the buckets to return, if an earlier pass has chosen them. */
+  chosen?: Value[];
+}
+
+/** Whether counts and ordinals are enough to choose the buckets. */
+export function isByCount([first, second]: readonly Criterion[]): boolean {
+  return first.by === "_count" && (!second || (second.by === "_key" && second.sign > 0));
 }
 
 export interface Span {

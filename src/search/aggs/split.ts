@@ -8,7 +8,15 @@ import type { Split } from "../../split/split.ts";
 import type { Fetcher } from "../../storage/fetcher.ts";
 import { keyOfValue, type Value, type Values, valuesOf } from "../values.ts";
 import { type Buckets, type Measures, mergeParts, type Part } from "./part.ts";
-import type { Aggregation, Common, Histogram, Metric, Ranges, Terms } from "./plan.ts";
+import {
+  type Aggregation,
+  type Common,
+  type Histogram,
+  isByCount,
+  type Metric,
+  type Ranges,
+  type Terms,
+} from "./plan.ts";
 
 /** A column and its dictionary. */
 type Source = Pick<Values, "size" | "column" | "at" | "countBefore" | "keys" | "planes">;
@@ -113,7 +121,7 @@ export class SplitAggregator {
     else if (aggregation.kind === "histogram") this.#histogram(aggregation, look, part, tally, entries);
     else if (aggregation.kind === "ranges") this.#ranges(aggregation, look, part, tally);
     else if (look.isWhole) part.others = entries;
-    else this.#addValues(look, part, tally, 0, entries);
+    else for (let entry = 0; entry < entries; entry++) this.#addValue(look, part, tally, entry);
     return part;
   }
 
@@ -131,30 +139,40 @@ export class SplitAggregator {
     return { count, min, max, sum: { start, digits } };
   }
 
-  #terms({ common, size, order, minDocCount }: Terms, look: Look, part: Buckets, tally: number, entries: number): void {
+  #terms(terms: Terms, look: Look, part: Buckets, tally: number, entries: number): void {
     const call = this.#call;
-    const total = call.tallyCount(tally, 0, entries);
+    const { common, size, order, minDocCount, chosen } = terms;
     const { by, sign } = order[0];
+    part.others = call.tallyCount(tally, 0, entries);
     let from = 0;
     let to = entries;
-    if (entries > size && by === "_key" && minDocCount <= 1)
-      [from, to] = sign > 0 ? [0, size] : [entries - size, entries];
-    else if (entries > size && look.isWhole && minDocCount > 0 && isCommonestFirst(order)) {
+    if (entries > size && by === "_key" && minDocCount <= 1) {
+      from = sign > 0 ? 0 : entries - size;
+      to = from + size;
+    } else if (entries > size && look.isWhole && minDocCount > 0 && sign < 0 && isByCount(order)) {
       call.keepCommonest(tally, size);
       to = size;
     }
-    part.others = total - call.tallyCount(tally, from, to);
-    this.#addValues(look, part, tally, from, to);
-    if (common.subs.length === 0) return;
-    for (let entry = from; entry < to; entry++) call.setGroup(tally, entry - from, entry, entry + 1);
-    this.#addSubs(common, look, part, tally, to - from);
+    const kept = chosen?.flatMap((value) => this.#entryOf(keyOfValue(common.source.field, value), look.source, tally));
+    const rows = kept?.length ?? to - from;
+    for (let row = 0; row < rows; row++) {
+      const entry = kept ? kept[row] : from + row;
+      this.#addValue(look, part, tally, entry);
+      part.others -= part.counts[row];
+      if (common.subs.length > 0) call.setGroup(tally, row, entry, entry + 1);
+    }
+    if (common.subs.length > 0) this.#addSubs(common, look, part, tally, rows);
   }
 
-  #addValues({ source }: Look, part: Buckets, tally: number, from: number, to: number): void {
-    for (let entry = from; entry < to; entry++) {
-      part.keys.push(source.at(this.#call.tallyOrdinal(tally, entry), this.#fetcher));
-      part.counts.push(this.#call.tallyCount(tally, entry, entry + 1));
-    }
+  /** One entry, or none. */
+  #entryOf(key: Key, source: Source, tally: number): number[] {
+    const from = this.#call.entriesBefore(tally, source.countBefore(key, false, this.#fetcher));
+    return from < this.#call.entriesBefore(tally, source.countBefore(key, true, this.#fetcher)) ? [from] : [];
+  }
+
+  #addValue({ source }: Look, part: Buckets, tally: number, entry: number): void {
+    part.keys.push(source.at(this.#call.tallyOrdinal(tally, entry), this.#fetcher));
+    part.counts.push(this.#call.tallyCount(tally, entry, entry + 1));
   }
 
   #histogram({ common, grid }: Histogram, look: Look, part: Buckets, tally: number, entries: number): void {
@@ -235,11 +253,6 @@ export class SplitAggregator {
       }
     }
   }
-}
-
-function isCommonestFirst(order: Terms["order"]): boolean {
-  const [first, second] = order;
-  return first.by === "_count" && first.sign < 0 && (!second || (second.by === "_key" && second.sign > 0));
 }
 
 /** The first index after `from` that passes, or `end`. All later ones pass too. Near ones are found soonest. */

@@ -35,6 +35,29 @@ test("aggregations equal their naive twin to the last bit, in every layout", asy
   }
 });
 
+test("a field of many values gives the same buckets, whether splits merge by value or by shared ordinals", async () => {
+  const random = dice(9);
+  const records = tableOf(random, 500);
+  const layouts = await layoutsOf(records);
+  for (let round = 0; round < 16; round++) {
+    const query = round < 2 ? "+rare +half" : random.pick(TABLE_QUERIES);
+    const field = ["code", "price", "n", "_id"][round % 4];
+    const terms = {
+      field,
+      size: random.pick([1, 5, 20]),
+      order: { _count: random.pick(["asc", "desc"]) },
+      min_doc_count: 1 + ((round % 3) >> 1),
+    };
+    const aggs = {
+      a: { terms },
+      b: { terms, aggs: { sum: { sum: { field: "sizes" } } } },
+      c: { cardinality: { field } },
+    };
+    const expected = aggregateNaively(aggs, await matchesOf(layouts[0], records, query), records);
+    for (const index of layouts) expect((await index.search({ query, top: 0, aggs })).aggs).toEqual(expected);
+  }
+});
+
 test("partials of single splits, sent as text and merged in any order, finish as the search does", async () => {
   const random = dice(4);
   const [, , index] = await layoutsOf(tableOf(random, 200));

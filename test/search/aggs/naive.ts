@@ -26,9 +26,10 @@ function one({ aggs, ...body }, records, visible) {
   const [[type, options]] = Object.entries(body);
   const { field, missing, min_doc_count: least = type === "terms" ? 1 : 0 } = options;
   const valuesOf = (record) => (valuesIn(record, field).length > 0 ? valuesIn(record, field) : [missing ?? []].flat());
-  const all = records.flatMap(valuesOf).sort(compareNaively);
+  const lists = records.map(valuesOf);
+  const all = lists.flat().sort(compareNaively);
   const bucket = (label, holds) => {
-    const inside = records.filter((record) => valuesOf(record).some(holds));
+    const inside = records.filter((_, row) => lists[row].some(holds));
     return { ...label, doc_count: inside.length, ...aggregateNaively(aggs, inside, visible) };
   };
   if (type === "cardinality") return { value: new Set(all).size };
