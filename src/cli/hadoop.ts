@@ -1,5 +1,5 @@
 // `hadoop build`, `hadoop search` and `hadoop check`.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { PigeonholeError } from "../errors.ts";
 import type { PartsOptions, PartsReport } from "../hadoop/build.ts";
 import type { LineHits, PartsCheck, SearchPartsOptions } from "../hadoop/search.ts";
@@ -42,11 +42,12 @@ export function defineHadoop(program: Command): void {
 }
 
 function withCollectionOptions(parent: Command): Command {
-  return withSparkOptions(
-    parent
-      .option("--encoding <name>", "of a file with no byte-order mark; default: UTF-8, else Windows-1252")
-      .option("--threads <n>", "default: one for each core", wholeNumber),
+  const encoding = new Option(
+    "--encoding <name>",
+    "of a file with no byte-order mark; default: UTF-8, else Windows-1252",
   );
+  const threads = new Option("--threads <n>", "default: one for each core").argParser(wholeNumber);
+  return withSparkOptions(parent.addOption(encoding.conflicts("spark")).addOption(threads.conflicts("spark")));
 }
 
 async function build(flags: Flags<PartsOptions>): Promise<void> {
@@ -62,8 +63,10 @@ async function build(flags: Flags<PartsOptions>): Promise<void> {
 async function search(flags: Flags<SearchPartsOptions>): Promise<void> {
   const showAnswer = (answer: LineHits | { error: string }): void => {
     if (flags.json) printJson(answer);
-    else if ("error" in answer) warn([answer.error]);
-    else {
+    else if ("error" in answer) {
+      warn([answer.error]);
+      if (!process.stdin.isTTY) process.exitCode = 1;
+    } else {
       print([counted(answer.total, "hit")]);
       printJsonLines(answer.hits.map(({ id, doc }) => `${id}\t${clean(doc.text)}\n`).join(""));
     }

@@ -18,10 +18,11 @@ const STRICT: BagOptions = { lenient: false, prefix: false };
 
 /**
  * The tree of a request's query, inside its filter. The schema's analyzers must be loaded.
- * `strict` is for `delete`: what a search would forgive is an error.
+ * `strict` is for `delete`: what a search would forgive is an error. `now` fixes the time for date math.
  */
-export function parseQuery(request: QueryRequest, schema: Schema, strict = false): Query {
+export function parseQuery(request: QueryRequest, schema: Schema, strict = false, now?: number): Query {
   const context = new Context(schema, strict ? "delete" : "search");
+  context.now = now;
   const scope = request.searchFields === undefined ? undefined : confine(context, request.searchFields);
   const { query } = request;
   let tree: Query | undefined;

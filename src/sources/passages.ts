@@ -33,10 +33,13 @@ const MOST_PARTS = 10_000;
 const GROUP_CHARACTERS = 16 * 1024 * 1024;
 const PART = new RegExp(`^${PASSAGES_FOLDER}/part-\\d{5}\\.parquet$`);
 
-export async function writePassages({ input, output, parts = 7, encoding }: PassagesOptions): Promise<PassagesResult> {
-  if (!Number.isInteger(parts) || parts < 1 || parts > MOST_PARTS) {
-    throw new PigeonholeError("usage", `The number of parts must be a whole number from 1 to ${MOST_PARTS}.`);
-  }
+export async function writePassages({
+  input,
+  output,
+  parts: given,
+  encoding,
+}: PassagesOptions): Promise<PassagesResult> {
+  const parts = numberOfParts(given);
   const storage = await openWritableStorage(output);
   let source: Source | undefined;
   try {
@@ -51,27 +54,52 @@ export async function writePassages({ input, output, parts = 7, encoding }: Pass
     const titles = new Map<string, string>();
     const rows = passageRows(source, schema, titles);
     for (let part = 0; part < parts; part++) {
-      const count = Math.ceil((passages * (part + 1)) / parts) - Math.ceil((passages * part) / parts);
-      const name = `${PASSAGES_FOLDER}/part-${String(part).padStart(5, "0")}.parquet`;
-      await writeTable(storage, name, ["passage_id", "book", "n", "text"], takeRows(rows, count));
+      const [from, to] = partRange(part, parts, passages);
+      await writePart(storage, part, takeRows(rows, to - from));
     }
     if (!(await rows.next()).done) throw changed();
-
-    const { skipped, decoded, books: files = {} } = source.report();
-    const encodings = new Map(decoded.map(({ file, encoding }) => [absolutePath(file), encoding]));
-    const books = [...titles].map(([book, title]) => ({ book, title, encoding: encodings.get(files[book]) ?? UTF_8 }));
-    await writeTable(storage, BOOKS_TABLE, ["book", "title", "encoding"], books);
-    const manifest: Manifest = { passages, books: books.length, decoded };
-    await storage.put(MANIFEST, Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
-    return { passages, books: books.length, parts, skipped, decoded };
+    return await finishList(storage, { passages, parts }, titles, source.report());
   } finally {
     await source?.close();
     await storage.close();
   }
 }
 
+export function numberOfParts(parts = 7): number {
+  if (Number.isInteger(parts) && parts >= 1 && parts <= MOST_PARTS) return parts;
+  throw new PigeonholeError("usage", `The number of parts must be a whole number from 1 to ${MOST_PARTS}.`);
+}
+
+export function partRange(part: number, parts: number, passages: number): [from: number, to: number] {
+  return [Math.ceil((passages * part) / parts), Math.ceil((passages * (part + 1)) / parts)];
+}
+
+export function writePart(
+  storage: Pick<WritableStorage, "create">,
+  part: number,
+  rows: AsyncIterable<Row>,
+): Promise<void> {
+  const name = `${PASSAGES_FOLDER}/part-${String(part).padStart(5, "0")}.parquet`;
+  return writeTable(storage, name, ["passage_id", "book", "n", "text"], rows);
+}
+
+/** Writes the table of books and the manifest, once every part is written. */
+export async function finishList(
+  storage: WritableStorage,
+  { passages, parts }: Pick<PassagesResult, "passages" | "parts">,
+  titles: Map<string, string>,
+  { skipped, decoded, books: files = {} }: SourceReport,
+): Promise<PassagesResult> {
+  const encodings = new Map(decoded.map(({ file, encoding }) => [absolutePath(file), encoding]));
+  const books = [...titles].map(([book, title]) => ({ book, title, encoding: encodings.get(files[book]) ?? UTF_8 }));
+  await writeTable(storage, BOOKS_TABLE, ["book", "title", "encoding"], books);
+  const manifest: Manifest = { passages, books: books.length, decoded };
+  await storage.put(MANIFEST, Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
+  return { passages, books: books.length, parts, skipped, decoded };
+}
+
 /** The files of the list that is to be replaced, in an order of removal that never leaves a list looking whole. */
-async function earlierList(storage: WritableStorage, output: string): Promise<string[][]> {
+export async function earlierList(storage: WritableStorage, output: string): Promise<string[][]> {
   const names: string[] = [];
   for await (const { name } of storage.list("")) if (!/(^|\/)\./.test(name)) names.push(name);
   const parts = names.filter((name) => PART.test(name));
@@ -83,7 +111,7 @@ async function earlierList(storage: WritableStorage, output: string): Promise<st
   );
 }
 
-async function* passageRows(source: Source, schema: Schema, titles: Map<string, string>): AsyncGenerator<Row> {
+export async function* passageRows(source: Source, schema: Schema, titles: Map<string, string>): AsyncGenerator<Row> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   for await (const batch of source.batches(schema)) {
     const json = await renderBatch(batch, schema);
@@ -101,7 +129,7 @@ async function* passageRows(source: Source, schema: Schema, titles: Map<string, 
   }
 }
 
-async function* takeRows(rows: AsyncIterator<Row>, count: number): AsyncGenerator<Row> {
+export async function* takeRows(rows: AsyncIterator<Row>, count: number): AsyncGenerator<Row> {
   for (let taken = 0; taken < count; taken++) {
     const { done, value } = await rows.next();
     if (done) throw changed();
@@ -114,7 +142,7 @@ function changed(): PigeonholeError {
 }
 
 async function writeTable(
-  storage: WritableStorage,
+  storage: Pick<WritableStorage, "create">,
   name: string,
   columns: string[],
   rows: AsyncIterable<Row> | Row[],

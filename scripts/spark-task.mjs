@@ -1,0 +1,16 @@
+// Bundles the script that the Python package carries and Spark ships: one file, with its dependencies inside.
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+await build({
+  entryPoints: ["src/spark/main.ts"],
+  outfile: "python/pigeonhole/pigeonhole-task.mjs",
+  bundle: true,
+  minifyWhitespace: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // Dependencies written as CommonJS need a `require` for Node's own modules.
+  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+});

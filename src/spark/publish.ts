@@ -1,0 +1,66 @@
+// The driver's last step of a write. It is given one result for each task that Spark reports as successful, in order.
+import { publishAdd } from "../build/add.ts";
+import { publishBuild } from "../build/build.ts";
+import { adopt, type Ingested } from "../build/ingest.ts";
+import { Places } from "../build/places.ts";
+import type { BuildReport } from "../build/report.ts";
+import { Workspace } from "../build/workspace.ts";
+import { uniteSchemas } from "./columns.ts";
+import { type Sealed, unseal } from "./frames.ts";
+import type { Job } from "./plan.ts";
+import { uniteReports } from "./shares.ts";
+import type { Written } from "./write.ts";
+
+interface Request {
+  job: Sealed<Job>;
+  results: Sealed<Written>[];
+}
+
+export function commit(request: Request): Promise<BuildReport> {
+  return withResults(request, async (workspace, job, results) => {
+    const ingested = unite(job, results);
+    await adopt(workspace, ingested);
+    return (job.overwrites ? publishBuild : publishAdd)(workspace, job.before, ingested, job.publishing);
+  });
+}
+
+/** Removes the splits of a job that will not be committed. */
+export function discard(request: Request): Promise<void> {
+  return withResults(request, async () => {});
+}
+
+/** Whatever `work` does not publish is removed. */
+function withResults<Result>(
+  request: Request,
+  work: (workspace: Workspace, job: Job, results: Written[]) => Promise<Result>,
+): Promise<Result> {
+  const job = unseal(request.job);
+  const results = request.results.map(unseal);
+  return Workspace.use(job, (workspace) => {
+    workspace.own(results.flatMap(({ splits }) => splits.map(({ entry }) => entry.name)));
+    return work(workspace, job, results);
+  });
+}
+
+/** Puts the tasks' splits in the order of the whole input. */
+function unite(job: Job, results: Written[]): Ingested {
+  const { schema, inferred } = job.columns ? uniteSchemas(job.guess, results) : job.guess;
+  const reports = results.map(({ report }) => report);
+  const whole: Ingested = {
+    ...{ schema, inferred, splits: [], records: 0, lines: 0 },
+    garbled: { documents: 0, examples: results.flatMap(({ garbled }) => garbled.examples) },
+    places: new Places(),
+    report: uniteReports(job.listing, reports),
+  };
+  for (const { splits, starts, garbled, records, lines } of results) {
+    for (const split of splits) {
+      split.entry.sequence.base = whole.lines;
+      whole.splits.push(split);
+    }
+    for (const { sequence, origin } of starts) whole.places.note(whole.lines + sequence, origin);
+    whole.garbled.documents += garbled.documents;
+    whole.records += records;
+    whole.lines += lines;
+  }
+  return whole;
+}
