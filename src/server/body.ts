@@ -21,7 +21,7 @@ export function readBody(request: IncomingMessage, most: number, reserve: (bytes
     const chunks: Buffer[] = [];
     let bytes = 0;
     const fail = (error: unknown): void => {
-      // The rest is read and thrown away: a client that is cut off while it sends never sees the reply.
+      chunks.length = 0;
       request.off("data", take).off("end", finish);
       reject(error);
     };

@@ -45,7 +45,7 @@ export class Front {
     this.#dispatch = dispatch;
     this.#services = services;
     this.#server = createServer(
-      { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: ARRIVAL_MS, headersTimeout: ARRIVAL_MS },
+      { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: ARRIVAL_MS, connectionsCheckingInterval: ARRIVAL_MS / 10 },
       (request, response) => this.#handle(request, response),
     );
     // A client that stops reading its reply is cut off.
@@ -79,8 +79,11 @@ export class Front {
     this.#heldBytes -= exchange.heldBytes;
     for (const fault of reply.faults ?? []) this.#services.log(fault);
     record(this.counts, exchange.label, reply.status, (now() - exchange.arrived) / 1000);
-    this.#write(response, reply);
-    if (response.writableFinished || socket.destroyed) this.open--;
+    this.#writeHead(response, reply);
+    const isEarly = isStillSending(request);
+    if (isEarly) endOnceHeard(request, response, reply);
+    else response.end(reply.body);
+    if (isEarly || response.writableFinished || socket.destroyed) this.open--;
     else this.#closeWhenWritten(response, socket);
   }
 
@@ -101,10 +104,11 @@ export class Front {
     const mark = url.indexOf("?");
     const path = mark < 0 ? url : url.slice(0, mark);
     const parameters = mark < 0 ? "" : url.slice(mark + 1);
+    const reads = method === "GET" || method === "HEAD";
     // Probes carry no token and any host name, and learn nothing of the documents.
-    if (path !== "/health") {
+    if (!(reads && path === "/health")) {
       checkHost(headers, hosts);
-      const asset = method === "GET" || method === "HEAD" ? assetReply(path, headers) : undefined;
+      const asset = reads ? assetReply(path, headers) : undefined;
       if (asset) {
         exchange.label = "page";
         return asset;
@@ -131,12 +135,22 @@ export class Front {
     return readBody(request, bodyBytes, reserve).then(run);
   }
 
-  #write(response: ServerResponse, { status, body, headers, version }: Reply): void {
+  #writeHead(response: ServerResponse, { status, body, headers, version }: Reply): void {
     const lines = ["content-length", String(Buffer.byteLength(body)), "x-content-type-options", "nosniff"];
     if (!headers?.["content-type"]) lines.push("content-type", "application/json; charset=UTF-8");
     if (version !== undefined) lines.push("x-pigeonhole-version", String(version));
     if (headers) lines.push(...Object.entries(headers).flat());
     if (this.#isDraining) lines.push("connection", "close");
-    response.writeHead(status, lines).end(body);
+    response.writeHead(status, lines);
   }
+}
+
+function isStillSending({ complete, headers }: IncomingMessage): boolean {
+  return !complete && (Number(headers["content-length"]) > 0 || "transfer-encoding" in headers);
+}
+
+/** Closing a connection on a client that is still sending resets it, and the client may never see why. */
+function endOnceHeard(request: IncomingMessage, response: ServerResponse, { body }: Reply): void {
+  response.write(body);
+  request.on("end", () => response.end()).resume();
 }

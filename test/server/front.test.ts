@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { connect } from "node:net";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { served } from "../support/server.ts";
@@ -67,7 +69,7 @@ test("a body is bounded as it is sent and as it unpacks", async () => {
   const { ask } = await served({ bodyMb: 1 });
   const query = JSON.stringify({ query: { match: { title: "oak" } } });
   const [fitting, oversized] = [query.padEnd(2 ** 20), query.padEnd(2 ** 20 + 1)];
-  const post = (body, headers) => ask("/shop/_count", { body, headers: { connection: "keep-alive", ...headers } });
+  const post = (body, headers) => ask("/shop/_count", { body, headers });
   const gzip = { "content-encoding": "gzip" };
   expect((await post(fitting)).json.count).toBe(3);
   expect((await post(gzipSync(query), gzip)).json.count).toBe(3);
@@ -92,4 +94,12 @@ test("too many large bodies at once get 429, and their room comes back when thei
   leave();
   await vi.waitFor(async () => expect((await ask("/metrics")).text).toContain("requests_open 1\n"), 30_000);
   expect((await ask("/shop/_count", { body: "{}".padEnd(1e6) })).status).toBe(200);
+});
+
+test("a client that sends all of an oversized body before it reads still gets its 413", async () => {
+  const { server } = await served({ bodyMb: 1 });
+  const socket = connect(new URL(server.url).port, "127.0.0.1");
+  const head = "POST /_count HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: 20000000\r\n\r\n";
+  await promisify(socket.write.bind(socket))(head + " ".repeat(20_000_000));
+  expect((await socket.toArray()).join("")).toMatch(/^HTTP\/1.1 413 .*limit of 1 MB/s);
 });

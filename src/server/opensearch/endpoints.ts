@@ -6,7 +6,7 @@ import { parseObject } from "../json.ts";
 import { checkIndex } from "../routes.ts";
 import { Outgrown, type Visit } from "../searcher.ts";
 import type { Call, Reply } from "../types.ts";
-import { hitReader, type WrittenHit } from "./hits.ts";
+import { checkReply, hitReader, type WrittenHit } from "./hits.ts";
 import { mappingOf } from "./mapping.ts";
 import { parseCount, parseSearch, SATISFIED, withQueryInUrl, withUrl } from "./request.ts";
 import { runSearch, SHARDS, spellingOf } from "./search.ts";
@@ -14,8 +14,6 @@ import { parseSource, sourceInUrl } from "./source.ts";
 import { UrlParameters } from "./url.ts";
 
 const MOST_SEARCHES = 1000;
-/** The replies of an `_msearch` are held together, so this bounds what a short request can cost. */
-const LONGEST_REPLY = 128 * 1024 * 1024;
 
 type Endpoint = (visit: Visit, call: Call, url: UrlParameters, name: string) => Promise<Reply & { body: string }>;
 
@@ -76,8 +74,7 @@ async function msearch(visit: Visit, call: Call, url: UrlParameters, name: strin
       response = failure.body;
     }
     responses += i === 0 ? response : `,${response}`;
-    if (responses.length > LONGEST_REPLY)
-      throw badRequest("The replies are past the limit of 128 MB. Split the searches.");
+    checkReply(responses.length);
   }
   return { status: 200, body: `{"took":${visit.took},"responses":[${responses}]}`, faults: [...faults] };
 }

@@ -2,12 +2,21 @@
 import { parseJson, stringifyJson } from "../../schema/json.ts";
 import { readHits } from "../../search/hits.ts";
 import type { Document, Explanation, Hit } from "../../search/types.ts";
+import { badRequest } from "../failures.ts";
 import type { Highlighter } from "./highlight.ts";
 import type { Search } from "./request.ts";
 import type { Source } from "./source.ts";
 
+const LONGEST_REPLY = 128 * 1024 * 1024;
+
 /** `members` are its `_source` and `highlight` as JSON, each after a comma. */
 export type WrittenHit = Hit & { members?: string };
+
+/** A reply is built in memory, so this bounds what a short request can cost. */
+export function checkReply(length: number): void {
+  if (length > LONGEST_REPLY)
+    throw badRequest('The reply is past the limit of 128 MB. Lower "size", or narrow "_source".');
+}
 
 /** Takes the place of the library's `readHits`, and so is bound by the search's time. */
 export function hitReader(source: Source, highlight?: Search["highlight"]): typeof readHits {
@@ -16,11 +25,15 @@ export function hitReader(source: Source, highlight?: Search["highlight"]): type
     const { splits, reader } = snapshot;
     const highlighter = highlight?.(query);
     const hits: WrittenHit[] = [];
+    let length = 0;
     for (const { split, doc, score, sort } of ranked) {
       const stored = splits[split].store.get(doc, fetcher);
       if (!stored || fetcher.waiting) continue;
-      hits.push({ id: stored.id, score, sort, members: membersOf(stored.json, source, highlighter) });
+      const members = membersOf(stored.json, source, highlighter);
+      hits.push({ id: stored.id, score, sort, members });
+      length += members.length;
       reader.cache.trim();
+      checkReply(length);
       reader.checkTime();
     }
     return hits;
