@@ -4,7 +4,7 @@ import { type Context, queryError } from "./context.ts";
 import { zoneNamed } from "./date-math.ts";
 import { across, listedTargets, type Scope, type Target, textScope, unknownField } from "./fields.ts";
 import { parseInfix } from "./infix.ts";
-import { ALL, NONE } from "./nodes.ts";
+import { ALL, exists, NONE } from "./nodes.ts";
 import type { Parameters } from "./parameters.ts";
 import { AUTO_FUZZY, type FuzzyOptions, MOST_EDITS, withEdits } from "./patterns.ts";
 import type { Query } from "./tree.ts";
@@ -74,7 +74,8 @@ export function queryString(context: Context, parameters: Parameters, outer: Sco
       zone: zone === undefined ? undefined : zoneNamed(context, zone),
     },
   );
-  return query ?? NONE;
+  const isInNamedFields = text === "*" && names !== undefined && !names.includes("*");
+  return (isInNamedFields ? across({ targets, tieBreaker: 0 }, ({ name }) => exists(name)) : query) ?? NONE;
 }
 
 /** Undefined without `fuzziness` or a fallback for it. The two other parameters' names vary by clause. */

@@ -51,6 +51,8 @@ test.each([
   [{ query_string: { query: "a b OR c", default_operator: "AND" } }, "(+a +(b c))"],
   [{ query_string: { query: 'a b "c d"', minimum_should_match: 2, phrase_slop: 1 } }, '(a b "c d"~1)@2'],
   [{ query_string: { query: "x", default_field: "sku" } }, "sku=x"],
+  [{ query_string: { query: "*", default_field: "sku" } }, "exists(sku)"],
+  [{ query_string: { query: "*", default_field: "*" } }, "ALL"],
 ])("clause %# has its tree", (dsl, tree) => expect(show(parseDsl(dsl, shop))).toBe(tree));
 
 test.each([
