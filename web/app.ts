@@ -100,7 +100,9 @@ export function start(backend: Backend): void {
   const searchTyped = (): void => go({ query: input.value, page: 1 }, true);
   input.addEventListener("input", () => {
     clearTimeout(pause);
-    pause = setTimeout(searchTyped, backend.pauseMs);
+    // One or two letters start thousands of words, and more letters are likely on their way.
+    const isStub = /(^|\s)\S{1,2}$/.test(input.value);
+    pause = setTimeout(searchTyped, (isStub ? 3 : 1) * backend.pauseMs);
   });
   byId("search").addEventListener("submit", (event) => {
     event.preventDefault();

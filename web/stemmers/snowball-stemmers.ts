@@ -1,2 +1,2 @@
 // A browser loads this only if the schema needs it.
-export { default } from "snowball-stemmers";
+export * as default from "snowball-stemmers";
