@@ -121,5 +121,6 @@ async function openTable(
 }
 
 function typed(field: Field, text: string): unknown {
+  if (field.type === "double") return Number(text);
   return isNumeric(field) ? fromKey(field, toKey(field, text)) : text;
 }

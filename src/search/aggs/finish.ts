@@ -79,7 +79,7 @@ function termsOf(finishing: Finishing, terms: Terms, found: Buckets): Result {
   const { common, size, minDocCount } = terms;
   const known =
     minDocCount === 0 ? (finishing.known[finishing.plan.exhaustive.indexOf(terms)] as Buckets | null) : null;
-  const rows = known ? withKeys(common, found, known.keys) : found;
+  const rows = known ? withKeys(common, found, endsOf(known.keys, size + found.keys.length)) : found;
   const chosen = choose(finishing, terms, rows, size);
   spend(finishing, common, chosen.length);
   let others = rows.others;
@@ -89,6 +89,11 @@ function termsOf(finishing: Finishing, terms: Terms, found: Buckets): Result {
     return bucketOf(finishing, common, rows, row, labelOf(common, rows.keys[row]));
   });
   return { doc_count_error_upper_bound: 0, sum_other_doc_count: others, buckets };
+}
+
+/** Empty buckets differ only in their keys, so only the first or the last few can be chosen. */
+function endsOf(keys: Value[], count: number): Value[] {
+  return keys.length <= 2 * count ? keys : [...keys.slice(0, count), ...keys.slice(-count)];
 }
 
 function rangesOf(finishing: Finishing, { common, spans, keyed }: Ranges, found: Buckets): Result {
