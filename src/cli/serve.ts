@@ -2,13 +2,15 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import type { ServeOptions } from "../server/options.ts";
-import { duration, names, wholeNumber } from "./arguments.ts";
+import { names, wholeNumber } from "./arguments.ts";
 import { counted } from "./format.ts";
 import { interruptible } from "./interrupt.ts";
 import { warn } from "./output.ts";
 import { type CommonFlags, command, show } from "./program.ts";
 
-type Flags = CommonFlags & Omit<ServeOptions, "index"> & { allowHost?: string[]; timeout?: number; refresh?: number };
+type Flags = CommonFlags &
+  Pick<ServeOptions, "port" | "name" | "host" | "token" | "public" | "workers"> &
+  Partial<Record<"cache" | "timeout" | "maxBody" | "refresh", number>> & { allowHost?: string[] };
 
 export function defineServe(program: Command): void {
   command(program, "serve <location>", "answer OpenSearch clients, and show a search page", [
@@ -25,22 +27,24 @@ export function defineServe(program: Command): void {
     .option("--public", "let whoever can reach the address read the whole index")
     .option("--allow-host <names>", "names that clients may use, beside localhost and IP addresses", names)
     .option("--workers <n>", "default: one for each core", wholeNumber)
-    .option("--cache-mb <n>", "over all workers; default: 1024 a worker, at most a quarter of the memory", wholeNumber)
-    .option("--timeout <time>", "the longest that a request may take; default: 10s", duration)
-    .option("--body-mb <n>", "the largest request body; default: 10", wholeNumber)
-    .option("--refresh <time>", "how often to look for a new version; default: 1s", duration)
+    .option("--cache <mb>", "over all workers; default: 1024 a worker, at most a quarter of the memory", wholeNumber)
+    .option("--timeout <ms>", "the longest that a request may take; default: 10000", wholeNumber)
+    .option("--max-body <mb>", "the largest request body; default: 10", wholeNumber)
+    .option("--refresh <ms>", "how often to look for a new version; default: 1000", wholeNumber)
     .action((index: string, flags: Flags) => interruptible((signal) => serveUntil(signal, index, flags)));
 }
 
 async function serveUntil(signal: AbortSignal, index: string, flags: Flags): Promise<void> {
-  const { json, allowHost, timeout, refresh, ...options } = flags;
+  const { json, allowHost, cache, timeout, maxBody, refresh, ...options } = flags;
   const { serve } = await import("../server/serve.ts");
   const server = await serve({
     ...options,
     index,
     allowHosts: allowHost,
-    timeoutMs: timeout && Math.ceil(timeout),
-    refreshMs: refresh && Math.ceil(refresh),
+    timeoutMs: timeout,
+    refreshMs: refresh,
+    cacheMb: cache,
+    bodyMb: maxBody,
     onVersion: (version) => warn([`Serving version ${version}.`]),
     onError: (error) => warn(`pigeonhole: ${error.message}`.split("\n")),
   });

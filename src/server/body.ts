@@ -72,6 +72,6 @@ function decode(bytes: Buffer): string {
 }
 
 function tooLarge(most: number): Refusal {
-  const message = `The body is past the limit of ${most / 2 ** 20} MB. Split it, or raise the server's --body-mb.`;
+  const message = `The body is past the limit of ${most / 2 ** 20} MB. Split it, or raise the server's --max-body.`;
   return new Refusal(413, "content_too_long_exception", message);
 }
