@@ -17,13 +17,3 @@ export enum Encoding {
   DATE = 3,
   BOOLEAN = 4,
 }
-
-/** How a sweep learns whether a field agrees. */
-export enum Role {
-  /** By comparing the values of each candidate. */
-  CHECKED = 0,
-  /** From the terms that a join found for each value of the batch. */
-  PROBED = 1,
-  /** It does not: the field's values are not loaded yet, and it is taken to agree. */
-  ASSUMED = 2,
-}

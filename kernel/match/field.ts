@@ -5,7 +5,7 @@ import { Column } from "../format/column";
 import { createCursor } from "../format/dictionary";
 import { release } from "../memory";
 import { agrees } from "./compare";
-import { Encoding, Role } from "./constants";
+import { Encoding } from "./constants";
 import { Level } from "./level";
 import { Lookup } from "./lookup";
 import { Value } from "./value";
@@ -32,7 +32,10 @@ export class Field {
   valueStarts: Span<u32>;
   values: Span<u32>;
 
-  role: Role;
+  /** The levels up to this grade are checked: each candidate's values are compared. Those above it are probed. */
+  checkedLevels: u32;
+  /** Whether its values have been loaded. Until then it is taken to agree. */
+  isLoaded: bool;
   encoding: Encoding;
   termCount: u32;
   /** A dictionary's frames and its table; or, with no table, strings end to end and where each starts. */
@@ -49,8 +52,10 @@ export class Field {
   /** For the record in hand: each term's grade as far as it is known, and the terms whose entry is not 0. */
   grades: Span<u8>;
   graded: Bytes;
-  /** The most that the field can add for that record, and the postings that it would take to walk. */
-  reach: f64;
+  /** The most that its checked levels can add for that record, and how much more its probed ones can. */
+  base: f64;
+  gain: f64;
+  /** The postings that it would take to walk, for each unit of gain. */
   cost: f64;
 
   /** The value of a term, which lasts until the next is read. */
@@ -83,36 +88,42 @@ export class Field {
     return changetype<Value>(level.read.start + level.readOffsets.get(term) - 1);
   }
 
-  /** Compares a term with a record's values. */
-  compare(term: u32, record: u32): u32 {
-    for (let grade = this.levelCount; grade > 0; grade--) {
-      const level = this.levels.get(grade - 1);
-      const value = this.read(level, term);
-      for (let i = this.valueStarts.get(record); value.length > 0 && i < this.valueStarts.get(record + 1); i++) {
-        const other = level.value(this.values.get(i));
-        if (other.length > 0 && agrees(level.comparator, level.bound, value, other)) return grade;
-      }
+  /** Whether a term agrees with one of a record's values. */
+  agreesOn(level: Level, term: u32, record: u32): bool {
+    const value = this.read(level, term);
+    for (let i = this.valueStarts.get(record); value.length > 0 && i < this.valueStarts.get(record + 1); i++) {
+      const other = level.value(this.values.get(i));
+      if (other.length > 0 && agrees(level.comparator, level.bound, value, other)) return true;
     }
-    return 0;
+    return false;
   }
 
-  @inline private gradeOfTerm(term: u32, record: u32): u32 {
-    let grade = this.grades.get(term);
-    if (grade === 0 && this.role === Role.CHECKED && term !== this.termCount) {
-      grade = u8(this.compare(term, record)) || NO_LEVEL;
-      this.grades.set(term, grade);
-      this.graded.push<u32>(term);
-    }
-    return grade === NO_LEVEL ? 0 : grade;
+  private gradeOfTerm(term: u32, record: u32): u32 {
+    const known = this.grades.get(term);
+    if (known !== 0 || this.checkedLevels === 0 || term === this.termCount) return known === NO_LEVEL ? 0 : known;
+    let grade = this.checkedLevels;
+    while (grade > 0 && !this.agreesOn(this.levels.get(grade - 1), term, record)) grade--;
+    this.grades.set(term, grade === 0 ? NO_LEVEL : u8(grade));
+    this.graded.push<u32>(term);
+    return grade;
   }
 
   /** How well a document agrees with the record in hand. */
   gradeOf(doc: u32, record: u32): u32 {
-    if (this.reach === 0) return 0;
+    if (this.base + this.gain === 0) return 0;
     if (this.single.address !== 0) return this.gradeOfTerm(this.single.get(doc), record);
     let best: u32 = 0;
     for (let i = this.column.start(doc), end = this.column.start(doc + 1); i < end; i++) {
       best = max(best, this.gradeOfTerm(this.column.ordinals.get(i), record));
+    }
+    return best;
+  }
+
+  /** The same for the probed levels alone, and for a list. It holds until the record's first check. */
+  probedGradeOf(doc: u32): u32 {
+    let best: u32 = 0;
+    for (let i = this.column.start(doc), end = this.column.start(doc + 1); i < end; i++) {
+      best = max<u32>(best, this.grades.get(this.column.ordinals.get(i)));
     }
     return best;
   }
@@ -122,17 +133,19 @@ export class Field {
     const graded = this.graded;
     for (let at = graded.start; at < graded.end; at += 4) this.grades.set(load<u32>(at), 0);
     graded.length = 0;
-    this.reach = 0;
-    if (this.termCount === 0 && this.role !== Role.ASSUMED) return;
-    for (let grade = this.levelCount; grade > 0; grade--) {
+    let base: f64 = 0;
+    let best: f64 = 0;
+    for (let grade = this.levelCount; grade > 0 && (this.termCount > 0 || !this.isLoaded); grade--) {
       const level = this.levels.get(grade - 1);
       for (let i = this.valueStarts.get(record); i < this.valueStarts.get(record + 1); i++) {
         const value = this.values.get(i);
-        const mayAgree =
-          this.role === Role.PROBED ? this.markTerms(level, value, grade) : level.value(value).length > 0;
-        if (mayAgree) this.reach = max(this.reach, level.weight);
+        if (grade > this.checkedLevels) {
+          if (this.markTerms(level, value, grade)) best = max(best, level.weight);
+        } else if (level.value(value).length > 0) base = max(base, level.weight);
       }
     }
+    this.base = base;
+    this.gain = max(0, best - base);
   }
 
   private markTerms(level: Level, value: u32, grade: u32): bool {
@@ -146,10 +159,16 @@ export class Field {
     return end > level.termStarts.get(value);
   }
 
+  setTerms(text: usize, count: u32): void {
+    this.isLoaded = true;
+    this.text = text;
+    this.termCount = count;
+    this.grades = zeroedSpan<u8>(count + 1);
+  }
+
   /** Takes over a column. */
   setColumn(column: Column, documents: u32, hasLists: bool): void {
     this.column = column;
-    this.grades = zeroedSpan<u8>(this.termCount + 1);
     if (hasLists) return;
     this.single = column.isSingle ? column.ordinals : column.starts;
     for (let doc: u32 = 0; !column.isSingle && doc < documents; doc += STRETCH) {
@@ -165,9 +184,10 @@ export class Field {
     this.postingStarts.release();
     this.postings.release();
     this.grades.release();
-    const from = offsetof<Field>("role");
+    const from = offsetof<Field>("checkedLevels");
     memory.fill(changetype<usize>(this) + from, 0, offsetof<Field>("graded") - from);
     this.graded.length = 0;
+    this.checkedLevels = this.levelCount;
     for (let i: u32 = 0; i < this.levelCount; i++) this.levels.get(i).leaveSplit();
   }
 }

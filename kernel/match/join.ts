@@ -1,7 +1,6 @@
 // Joins a field's distinct values in a split with those in the batch, and finds the documents of the terms that agree.
 import { Bytes, create, Span, span, zeroedSpan } from "../buffer";
 import { work } from "./compare";
-import { Role } from "./constants";
 import { cursor, Field, STRETCH } from "./field";
 import { Level } from "./level";
 import { createLookup, found, Lookup } from "./lookup";
@@ -32,16 +31,16 @@ function joinBlock(field: Field, lookup: Lookup, block: u32): void {
 }
 
 /**
- * Makes the field a probed one, and returns how many pairs of values agree. Past `mostEdges` it gives up.
+ * Makes the levels above the lowest `checkedLevels` probed ones, and returns how many pairs of values agree. Past `mostEdges` it gives up.
  * It leaves the number of documents of each agreeing term `t` in `postingStarts[t + 1]`.
  */
-export function join(field: Field, documents: u32, mostEdges: f64): f64 {
-  field.role = Role.PROBED;
+export function join(field: Field, checkedLevels: u32, documents: u32, mostEdges: f64): f64 {
+  field.checkedLevels = checkedLevels;
   field.postingStarts = zeroedSpan<u32>(field.termCount + 2);
   const isStored = changetype<usize>(field.table) === 0;
   const counts = isStored ? countDocuments(field, documents) : changetype<Span<u32>>(0);
   let total: f64 = 0;
-  for (let index: u32 = 0; index < field.levelCount && total <= mostEdges; index++) {
+  for (let index = checkedLevels; index < field.levelCount && total <= mostEdges; index++) {
     const lookup = lookupOf(field, index);
     edges.length = 0;
     const steps: u32 = lookup.count === 0 ? 0 : isStored ? field.termCount : field.table.count;
@@ -131,48 +130,53 @@ function scatter(field: Field, wanted: Span<u8>, from: u32, to: u32): void {
   }
 }
 
-/** What a sample of the split's documents shows of a field. */
+/** What a sample of the split shows of one level of a field. Each figure is a mean over the sample. */
 @unmanaged
 export class Estimate {
-  /** Pairs of a sampled value and a record that agree. */
+  /** The records that agree with a document. */
   agreeing: f64;
-  /** The work of looking the sample up, and of comparing each of it with one record. */
+  /** The work of looking a term up, and of comparing it with one record. */
   joinWork: f64;
   checkWork: f64;
 }
 
 const estimate = create<Estimate>();
+/** The work of noting that two values agree, and of going through that for each record. */
+const EDGE_WORK = 12.0;
 
-export function sample(field: Field, documents: u32, records: u32, size: u32): Estimate {
+/** A document's first term; or, before the column is loaded, any term. */
+function sampledTerm(field: Field, documents: u32, turn: u32): u32 {
+  const spread = u64(turn) * 0x9e3779b1;
+  if (changetype<usize>(field.column) === 0) return u32(spread % u64(field.termCount));
+  const doc = u32(spread % u64(documents));
+  if (field.single.address !== 0) return field.single.get(doc);
+  const start = field.column.start(doc);
+  return start === field.column.start(doc + 1) ? field.termCount : field.column.ordinals.get(start);
+}
+
+export function sample(field: Field, index: u32, documents: u32, records: u32, size: u32): Estimate {
   estimate.agreeing = estimate.joinWork = estimate.checkWork = 0;
   if (field.termCount === 0) return estimate;
-  const uses = zeroedSpan<u32>(field.levels.get(0).count);
+  const lookup = lookupOf(field, index);
+  const level = lookup.level;
+  const uses = zeroedSpan<u32>(level.count);
   for (let i: u32 = 0, end = field.valueStarts.get(records); i < end; i++) {
     uses.set(field.values.get(i), uses.get(field.values.get(i)) + 1);
   }
-  for (let i: u32 = 0; i < size; i++) {
-    const doc = u32((u64(i) * 0x9e3779b1) % u64(documents));
-    const isSingle = field.single.address !== 0;
-    if (!isSingle && field.column.start(doc) === field.column.start(doc + 1)) continue;
-    const term = isSingle ? field.single.get(doc) : field.column.ordinals.get(field.column.start(doc));
+  let terms: f64 = 0;
+  for (let turn: u32 = 0; turn < size; turn++) {
+    const term = sampledTerm(field, documents, turn);
     if (term === field.termCount) continue;
-    let most: u32 = 0;
+    terms++;
     const before = work;
-    for (let index: u32 = 0; index < field.levelCount; index++) {
-      const lookup = lookupOf(field, index);
-      lookup.find(field.parse(lookup.level, term));
-      let agreeing: u32 = 0;
-      for (let at = found.start; at < found.end; at += 4) agreeing += uses.get(load<u32>(at));
-      most = max(most, agreeing);
-      estimate.joinWork += f64(3 * found.length);
-    }
-    estimate.joinWork += work - before;
-    estimate.agreeing += f64(most);
-    field.compare(term, 0);
-    const read = work;
-    field.compare(term, i % records);
-    estimate.checkWork += work - read;
+    lookup.find(field.parse(level, term));
+    estimate.joinWork += work - before + EDGE_WORK * f64(found.length >> 2);
+    for (let at = found.start; at < found.end; at += 4) estimate.agreeing += f64(uses.get(load<u32>(at))) / f64(size);
+    const joined = work;
+    field.agreesOn(level, term, turn % records);
+    estimate.checkWork += (work - joined) / f64(size);
   }
+  estimate.joinWork /= max(1, terms);
   uses.release();
   return estimate;
 }

@@ -1,7 +1,6 @@
 // Finds each record's pairs in a split: walks the postings of the fields that a pair cannot do without, tests the
 // documents met against the columns of the others, and compares values only for what can still reach the threshold.
 import { Bytes, create, Span, span, zeroedSpan } from "../buffer";
-import { Role } from "./constants";
 import { Field } from "./field";
 import { documentsOf, invert } from "./join";
 
@@ -34,7 +33,7 @@ export const tally = create<Tally>();
 let threshold: f64 = 0;
 let documents: u32 = 0;
 let deleted = changetype<Span<u8>>(0);
-/** A byte for each document: whether it reached the checks; or, while a field is assumed, passed them. */
+/** A byte for each document: whether it reached the checks; or, while some field is not loaded, passed them. */
 export let reached = changetype<Span<u8>>(0);
 /** Each document's sum for the record in hand. All 0 between records. */
 let sums = changetype<Span<u8>>(0);
@@ -74,9 +73,23 @@ export function enterSplit(least: f64, size: u32, deletes: Span<u8>): void {
   tally.touched = tally.checked = 0;
 }
 
-/** Fields that are not probed are compared in the order in which they are given. */
+/** Fields with checked levels are compared in the order in which they are given. */
 export function checkNext(field: Field): void {
   checked.push<Field>(field);
+}
+
+/** False if the joins so far show that no record has a pair in the split. It needs no column. */
+export function mayMatch(records: u32): bool {
+  for (let record: u32 = 0; record < records; record++) {
+    let total: f64 = 0;
+    for (let i: u32 = 0; i < fieldCount(); i++) {
+      const field = fields.as<Field>().get(i);
+      field.enter(record);
+      total += field.base + field.gain;
+    }
+    if (total >= threshold) return true;
+  }
+  return false;
 }
 
 /** Puts the pairs of some records from `record` on in `pairs`, and returns the record to go on with. */
@@ -94,10 +107,10 @@ function matchRecord(record: u32): void {
   for (let i: u32 = 0; i < fieldCount(); i++) {
     const field = fields.as<Field>().get(i);
     field.enter(record);
-    total += field.reach;
-    if (field.role === Role.ASSUMED) isAssuming = true;
-    if (field.role !== Role.PROBED) unprobed += field.reach;
-    else if (field.reach > 0) addProbed(field);
+    total += field.base + field.gain;
+    unprobed += field.base;
+    if (!field.isLoaded) isAssuming = true;
+    if (field.gain > 0) addProbed(field);
   }
   if (total < threshold) return;
   const slack = total * ROUNDING;
@@ -117,7 +130,7 @@ function matchRecord(record: u32): void {
 function addProbed(field: Field): void {
   let postings: f64 = 0;
   for (let at = field.graded.start; at < field.graded.end; at += 4) postings += f64(documentsOf(field, load<u32>(at)));
-  field.cost = postings / field.reach;
+  field.cost = postings / field.gain;
   probed.push<Field>(field);
   const order = probed.as<Field>();
   let at = u32(probed.length >> 2) - 1;
@@ -125,7 +138,7 @@ function addProbed(field: Field): void {
   order.set(at, field);
 }
 
-/** Leaves as candidates the documents that reach the threshold if every field that is not probed agrees. */
+/** Leaves as candidates the documents that reach the threshold if every checked level agrees. */
 function narrow(unprobed: f64): void {
   const order = probed.as<Field>();
   let rest = unprobed;
@@ -134,8 +147,8 @@ function narrow(unprobed: f64): void {
   // The costliest fields are spared a walk while together they fall short, so a pair agrees on one of the others.
   for (let i: u32 = 0; i < u32(probed.length >> 2); i++) {
     const field = order.get(i);
-    if (rest + field.reach < threshold) {
-      rest += field.reach;
+    if (rest + field.gain < threshold) {
+      rest += field.gain;
       order.set(spared++, field);
     } else walk(field);
   }
@@ -143,7 +156,7 @@ function narrow(unprobed: f64): void {
   collect(unitsShort(rest));
   while (spared > 0 && count > 0) {
     const field = order.get(--spared);
-    rest -= field.reach;
+    rest -= field.gain;
     test(field, unitsShort(rest));
   }
 }
@@ -153,8 +166,8 @@ function unitsShort(rest: f64): u32 {
 }
 
 function setUnits(field: Field): void {
-  for (let grade: u32 = 1; grade <= field.levelCount; grade++) {
-    units.set(grade, u8(min(f64(FULL), ceil((field.weights.get(grade) * UNITS) / threshold))));
+  for (let grade = field.checkedLevels + 1; grade <= field.levelCount; grade++) {
+    units.set(grade, u8(min(f64(FULL), ceil(((field.weights.get(grade) - field.base) * UNITS) / threshold))));
   }
 }
 
@@ -206,7 +219,7 @@ function test(field: Field, least: u32): void {
   let size: u32 = 0;
   for (let i: u32 = 0, end = count; i < end; i++) {
     const doc = met.get(i);
-    const grade = single.address !== 0 ? u32(grades.get(single.get(doc))) : field.gradeOf(doc, 0);
+    const grade = single.address !== 0 ? u32(grades.get(single.get(doc))) : field.probedGradeOf(doc);
     const sum = min(FULL, u32(kept.get(i)) + units.get(grade));
     met.set(size, doc);
     kept.set(size, u8(sum));
@@ -224,8 +237,8 @@ function check(record: u32, doc: u32, most: f64): void {
   }
   for (let at = checked.start; at < checked.end; at += 4) {
     const field = load<Field>(at);
-    if (field.role === Role.ASSUMED) continue;
-    most -= field.reach - field.weights.get(field.gradeOf(doc, record));
+    if (!field.isLoaded) continue;
+    most -= max(0, field.base - field.weights.get(field.gradeOf(doc, record)));
     if (most < threshold) return;
   }
   if (isAssuming) {

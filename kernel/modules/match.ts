@@ -4,7 +4,7 @@ import { Bytes, create, Span } from "../buffer";
 import { isIntact } from "../codec/checksum";
 import { BlockTable } from "../format/blocks";
 import { Column, openColumn } from "../format/column";
-import { Comparator, Encoding, Role } from "../match/constants";
+import { Comparator, Encoding } from "../match/constants";
 import { createField, Field } from "../match/field";
 import { Estimate } from "../match/join";
 import { Level, normalised } from "../match/level";
@@ -14,7 +14,7 @@ import { allocate } from "../memory";
 
 export { isIntact } from "../codec/checksum";
 export { join, sample } from "../match/join";
-export { checkNext, enterSplit, sweep } from "../match/sweep";
+export { checkNext, enterSplit, mayMatch, sweep } from "../match/sweep";
 
 clearVocabulary();
 
@@ -80,9 +80,8 @@ export function setBlock(table: BlockTable, block: u32, offset: u32, first: u32)
 /** Takes over a dictionary's frames and table. Returns the first block that is damaged, or -1. */
 export function setDictionary(field: Field, encoding: Encoding, frames: usize, table: BlockTable, terms: u32): i32 {
   field.encoding = encoding;
-  field.text = frames;
   field.table = table;
-  field.termCount = terms;
+  field.setTerms(frames, terms);
   for (let block: u32 = 0; block < table.count; block++) {
     const offset = table.offsets.get(block);
     if (!isIntact(frames + offset, table.offsets.get(block + 1) - offset)) return block;
@@ -96,10 +95,8 @@ export function setColumn(field: Field, frame: usize, documents: u32, hasLists: 
 
 /** Takes over strings from stored documents, in place of a dictionary. */
 export function setStrings(field: Field, text: usize, starts: Span<u32>, terms: u32): void {
-  field.role = Role.CHECKED;
-  field.text = text;
   field.textStarts = starts;
-  field.termCount = terms;
+  field.setTerms(text, terms);
 }
 
 /** Copies a column for those strings: the documents' starts, and then their terms. */
@@ -111,8 +108,9 @@ export function setStringColumn(field: Field, numbers: usize, bytes: usize, docu
   field.setColumn(column, documents, hasLists);
 }
 
-export function assume(field: Field): void {
-  field.role = Role.ASSUMED;
+/** For a field that no document of the split has. */
+export function setAbsent(field: Field): void {
+  field.setTerms(0, 0);
 }
 
 export function estimatedAgreeing(estimate: Estimate): f64 {

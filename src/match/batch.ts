@@ -3,7 +3,7 @@ import { PigeonholeError } from "../errors.ts";
 import { parseJsonAsWritten } from "../schema/json.ts";
 import { textsAt } from "../schema/paths.ts";
 import { idFields } from "../schema/schema.ts";
-import { type Field, fieldOf, type Schema } from "../schema/types.ts";
+import { type Field, fieldOf, ID_FIELD, type Schema } from "../schema/types.ts";
 import { quoted } from "../schema/values.ts";
 import type { Snapshot } from "../search/snapshot.ts";
 import type { Column } from "../sources/csv/table.ts";
@@ -38,7 +38,11 @@ export async function* ownRecords(snapshot: Snapshot, { fields }: Rules): AsyncG
   for await (const records of recordsInOrder(snapshot)) {
     yield records.map(({ id, json, sequence }) => {
       const doc = parseJsonAsWritten(json);
-      return { id, values: fields.map(({ batchName }) => textsAt(doc, batchName)), before: sequence };
+      return {
+        id,
+        values: fields.map(({ name }) => (name === ID_FIELD ? [id] : textsAt(doc, name))),
+        before: sequence,
+      };
     });
   }
 }

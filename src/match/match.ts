@@ -1,18 +1,24 @@
 // A whole match: its checks, its files and its report.
 import { resolve } from "node:path";
 import { PigeonholeError } from "../errors.ts";
-import { openRowFile, type RowColumn, type RowFile } from "../output/row-file.ts";
+import { openHitFile } from "../output/export-hits.ts";
+import { openRowFile, type RowColumn, type RowFile, rowFormatOf } from "../output/row-file.ts";
 import type { Snapshot } from "../search/snapshot.ts";
-import { candidateColumns, writeCandidates } from "./candidates.ts";
 import { Clusters } from "./clusters.ts";
 import { DocumentSet, Matcher } from "./matcher.ts";
 import { Parity } from "./parity.ts";
 import { loadRules, type Rules } from "./rules.ts";
+import { recordsInOrder } from "./stored.ts";
 import { checkRequest, openReference, pairOf, REQUEST_OPTIONS, recordsOf } from "./stream.ts";
 import type { MatchOptions, MatchPair, MatchReport } from "./types.ts";
 
 const FILES = ["output", "candidates", "clusters"] as const;
-type Files = Partial<Record<(typeof FILES)[number], RowFile>>;
+
+interface Files {
+  output?: RowFile;
+  candidates?: Awaited<ReturnType<typeof openHitFile>>;
+  clusters?: RowFile;
+}
 
 export async function match(options: MatchOptions): Promise<MatchReport> {
   checkRequest("match", options, [...REQUEST_OPTIONS, ...FILES, "outputFormat", "parity", "onProgress"]);
@@ -21,15 +27,11 @@ export async function match(options: MatchOptions): Promise<MatchReport> {
   const { snapshot, close } = await openReference(options);
   const files: Files = {};
   try {
-    const columns = {
-      output: pairColumns(rules, options),
-      candidates: candidateColumns(snapshot),
-      clusters: ["cluster_id", "id"].map(keyword),
-    };
-    for (const name of FILES) {
-      if (options[name] !== undefined)
-        files[name] = await openRowFile(options[name], columns[name], options.outputFormat);
-    }
+    const { output, candidates, clusters, outputFormat: format } = options;
+    if (output !== undefined) files.output = await openRowFile(output, pairColumns(rules, options), format);
+    if (candidates !== undefined)
+      files.candidates = await openHitFile(snapshot, undefined, candidates, rowFormatOf(candidates, format));
+    if (clusters !== undefined) files.clusters = await openRowFile(clusters, ["cluster_id", "id"].map(keyword), format);
     const report = await run(snapshot, rules, options, files);
     for (const file of Object.values(files).reverse()) await file.finish();
     return report;
@@ -98,7 +100,10 @@ async function run(snapshot: Snapshot, rules: Rules, options: MatchOptions, file
     if (files.clusters) for (const pair of found) clusters.add(pair);
     options.onProgress?.({ records: matcher.records, pairs: matches });
   }
-  if (files.candidates) await writeCandidates(files.candidates, snapshot, candidates);
+  if (files.candidates) {
+    for await (const stretch of recordsInOrder(snapshot, (place) => candidates.has(place)))
+      await files.candidates.write(stretch);
+  }
   await files.clusters?.write(clusters.rows());
   const report = {
     version: snapshot.version,

@@ -1,9 +1,10 @@
+import { setImmediate } from "node:timers/promises";
 import type { Snapshot } from "../search/snapshot.ts";
 import type { Split } from "../split/split.ts";
 import type { BatchContext, BatchRecord } from "./batch.ts";
 import { Chunk } from "./chunk.ts";
 import { needsScan, type Rules, requireFields, rounded } from "./rules.ts";
-import { matchSplit, type SplitWork, TooMany } from "./split.ts";
+import { SplitMatch, type SplitWork, TooMany } from "./split.ts";
 import { idsOf, type Place } from "./stored.ts";
 import type { MatchPlan } from "./types.ts";
 
@@ -128,7 +129,8 @@ export class Matcher implements BatchContext {
         if (!rival || score > rival.score || (score === rival.score && sequence < rival.sequence))
           bestOf.set(record, pair);
       };
-      const work = await matchSplit(chunk, split, { least, scan: this.#scan, signal, onPair });
+      const work = await new SplitMatch(chunk, split, { least, scan: this.#scan, signal, onPair }).run();
+      await setImmediate();
       for (const doc of work.checkedDocs.splice(0)) this.#checked.add({ split, doc });
       works.push([split, work]);
       split.reader.cache.trim();

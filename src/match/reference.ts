@@ -29,40 +29,45 @@ export function needsStore(split: Split, { rule, field }: ChunkField): boolean {
   return rule.levels.some(({ comparator }) => comparator !== byKey);
 }
 
-/** Loads a field's dictionary and column, and returns its number of terms. */
-export async function loadIndexed(
-  { kernel }: Chunk,
-  split: Split,
-  { rule, field, address }: ChunkField,
-): Promise<number> {
+/** Reads a part of a split into a new allocation. It is used once, so it does not pass through the cache. */
+async function read({ kernel }: Chunk, { reader: { storage }, name }: Split, [start, length]: Extent): Promise<number> {
+  const target = kernel.call.allocate(length) >>> 0;
+  storage.readInto?.(name, start, kernel.bytes, target, length);
+  for (let at = 0; !storage.readInto && at < length; at += READ_BYTES) {
+    const bytes = await storage.read(name, start + at, start + Math.min(length, at + READ_BYTES));
+    kernel.bytes.set(bytes, target + at);
+  }
+  return target;
+}
+
+export function termsOf(split: Split, { rule }: ChunkField): number {
+  return split.values.get(rule.name)?.footer.terms ?? 0;
+}
+
+export async function loadDictionary(chunk: Chunk, split: Split, { rule, field, address }: ChunkField): Promise<void> {
+  const { call } = chunk.kernel;
   const index = split.values.get(rule.name);
-  if (!index) return 0;
-  const { call } = kernel;
-  const { reader, name } = split;
-  const read = async ([start, length]: Extent): Promise<number> => {
-    const target = call.allocate(length) >>> 0;
-    if (reader.storage.readInto) reader.storage.readInto(name, start, kernel.bytes, target, length);
-    else {
-      for (let at = 0; at < length; at += READ_BYTES) {
-        const bytes = await reader.storage.read(name, start + at, start + Math.min(length, at + READ_BYTES));
-        kernel.bytes.set(bytes, target + at);
-      }
-    }
-    return target;
-  };
-  const { dictionary, perDocument, terms, lists } = index.footer;
-  const [frames, column] = await Promise.all([read(dictionary.section), read(perDocument)]);
+  if (!index) return call.setAbsent(address);
+  const { reader } = split;
   const { blocks } = index.dictionary;
+  const frames = await read(chunk, split, index.footer.dictionary.section);
   const table = call.createTable(blocks.count);
   for (let block = 0; block <= blocks.count; block++) {
     call.setBlock(table, block, reader.call.blockOffset(blocks.table, block), blocks.first(block));
   }
-  const damaged = call.setDictionary(address, ENCODINGS[field.type], frames, table, terms);
-  if (damaged >= 0) throw reader.mismatch(name, ...blocks.extent(damaged));
-  if (!call.isIntact(column, perDocument[1])) throw reader.mismatch(name, ...perDocument);
-  call.setColumn(address, column, split.documents, lists > 0);
-  call.release(column);
-  return terms;
+  const damaged = call.setDictionary(address, ENCODINGS[field.type], frames, table, index.footer.terms);
+  if (damaged >= 0) throw reader.mismatch(split.name, ...blocks.extent(damaged));
+}
+
+/** After the field's dictionary. */
+export async function loadColumn(chunk: Chunk, split: Split, { rule, address }: ChunkField): Promise<void> {
+  const { call } = chunk.kernel;
+  const footer = split.values.get(rule.name)?.footer;
+  if (!footer) return;
+  const frame = await read(chunk, split, footer.perDocument);
+  if (!call.isIntact(frame, footer.perDocument[1])) throw split.reader.mismatch(split.name, ...footer.perDocument);
+  call.setColumn(address, frame, split.documents, footer.lists > 0);
+  call.release(frame);
 }
 
 /** Loads fields from stored documents, given in rising order, and returns each one's number of terms. */

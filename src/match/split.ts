@@ -3,12 +3,13 @@ import { setImmediate } from "node:timers/promises";
 import type { Split } from "../split/split.ts";
 import type { Chunk, ChunkField } from "./chunk.ts";
 import { checkOrder, choosePlan, type FieldEstimate } from "./plan.ts";
-import { loadIndexed, loadStored, needsStore } from "./reference.ts";
+import { loadColumn, loadDictionary, loadStored, needsStore, termsOf } from "./reference.ts";
 
 /** Agreeing pairs of distinct values that one split may have in memory, at 12 bytes each. */
 const MOST_EDGES = 8_000_000;
-/** Nanoseconds, as the planner counts: to read a stored document, to step to a term, and to fetch a pair's values. */
+/** Nanoseconds, as the planner counts: for a stored document, an entry of a column, a term, and a pair's values. */
 const DOCUMENT_COST = 3000;
+const COLUMN_COST = 6;
 const TERM_COST = 20;
 const FETCH_COST = 80;
 const STORED_CHECK_COST = 500;
@@ -29,7 +30,7 @@ export interface SplitSearch {
 }
 
 export interface SplitWork {
-  /** For each field. */
+  /** For each field: whether some level was probed, and whether stored documents were read for it. */
   probed: boolean[];
   stored: boolean[];
   touchedPairs: number;
@@ -38,112 +39,166 @@ export interface SplitWork {
   checkedDocs: number[];
 }
 
-type Estimated = ChunkField & FieldEstimate;
+export class SplitMatch {
+  readonly #chunk: Chunk;
+  readonly #split: Split;
+  readonly #search: SplitSearch;
+  /** The fields that only the stored documents have, and the others. */
+  readonly #stored: ChunkField[];
+  readonly #indexed: ChunkField[];
+  readonly #loaded = new Set<ChunkField>();
+  readonly #joined = new Set<ChunkField>();
+  #room: number;
 
-export async function matchSplit(chunk: Chunk, split: Split, search: SplitSearch): Promise<SplitWork> {
-  const { kernel, records, fields } = chunk;
-  const { call } = kernel;
-  const { documents, deleted, reader } = split;
-  const deletes = deleted && kernel.store(reader.kernel.range(deleted, Math.ceil(documents / 8)));
-  call.enterSplit(search.least, documents, deletes);
-  const stored = fields.filter((field) => needsStore(split, field));
-  const estimates = await Promise.all(
-    fields.map(async (field) =>
-      stored.includes(field) ? unread(field) : estimate(chunk, split, field, await loadIndexed(chunk, split, field)),
-    ),
-  );
-  const plan = (): ReturnType<typeof choosePlan> => choosePlan(estimates, search.least, records.length, documents);
-  let chosen = search.scan ? undefined : plan();
-  // Stored documents are read either all, so that their fields can be probed too, or only for the candidates.
-  const readsAll = stored.length > 0 && (!chosen || chosen.cost > documents * DOCUMENT_COST);
-  if (readsAll) {
-    const live = Array.from({ length: documents }, (_, doc) => doc).filter((doc) => !split.isDeleted(doc));
-    const terms = await loadStored(chunk, split, stored, live);
-    for (const [i, field] of stored.entries())
-      estimates[fields.indexOf(field)] = estimate(chunk, split, field, terms[i]);
-    chosen &&= plan();
+  constructor(chunk: Chunk, split: Split, search: SplitSearch) {
+    this.#chunk = chunk;
+    this.#split = split;
+    this.#search = search;
+    this.#stored = chunk.fields.filter((field) => needsStore(split, field));
+    this.#indexed = chunk.fields.filter((field) => !this.#stored.includes(field));
+    this.#room = chunk.records.length === 1 ? Number.POSITIVE_INFINITY : MOST_EDGES;
   }
-  const probed = estimates.filter((field) => chosen?.probed.includes(field));
-  let room = records.length === 1 ? Number.POSITIVE_INFINITY : MOST_EDGES;
-  for (const { address } of probed) {
-    room -= call.join(address, documents, room);
-    if (room < 0) throw new TooMany();
+
+  async run(): Promise<SplitWork> {
+    const { kernel, fields } = this.#chunk;
+    const { documents, deleted, reader } = this.#split;
+    const deletes = deleted && kernel.store(reader.kernel.range(deleted, Math.ceil(documents / 8)));
+    kernel.call.enterSplit(this.#search.least, documents, deletes);
+    const mayMatch = this.#search.scan || (await this.#screen());
+    if (mayMatch) await this.#match();
+    return {
+      probed: fields.map((field) => this.#joined.has(field)),
+      stored: fields.map((field) => mayMatch && this.#stored.includes(field)),
+      touchedPairs: kernel.call.touchedPairs(),
+      checkedPairs: kernel.call.checkedPairs(),
+      checkedDocs: mayMatch ? this.#reachedDocs() : [],
+    };
   }
-  for (const { address } of checkOrder(estimates, probed)) call.checkNext(address);
-  if (stored.length > 0 && !readsAll) {
-    for (const { address } of stored) call.assume(address);
-    await sweep(chunk, split, search);
-    await loadStored(chunk, split, stored, reachedDocs(chunk, split));
+
+  /**
+   * Joins the smallest dictionaries, for no more than the columns would cost, and returns false as soon as they show
+   * that the split holds no pair. Otherwise the plan gets these joins for nothing.
+   */
+  async #screen(): Promise<boolean> {
+    const [chunk, split] = [this.#chunk, this.#split];
+    const sizeOf = (field: ChunkField): number => termsOf(split, field) / field.rule.weight;
+    let budget = split.documents * this.#indexed.length * COLUMN_COST;
+    const cheapest = this.#indexed
+      .filter((field) => field.rule.weight > 0 && termsOf(split, field) * TERM_COST <= budget)
+      .sort((a, b) => sizeOf(a) - sizeOf(b));
+    // Over a network, a round trip for each costs more than the bytes of them all.
+    if (!split.reader.storage.readInto) await Promise.all(cheapest.map((field) => this.#loadDictionary(field)));
+    for (const field of cheapest) {
+      await this.#loadDictionary(field);
+      const cost = this.#estimate(field, termsOf(split, field)).reduce((sum, { joinCost }) => sum + joinCost, 0);
+      if (cost > budget) continue;
+      budget -= cost;
+      this.#join(field, 0);
+      if (!chunk.kernel.call.mayMatch(chunk.records.length)) return false;
+    }
+    return true;
   }
-  await sweep(chunk, split, search);
-  return {
-    probed: estimates.map((field) => probed.includes(field)),
-    stored: fields.map((field) => stored.includes(field)),
-    touchedPairs: call.touchedPairs(),
-    checkedPairs: call.checkedPairs(),
-    checkedDocs: reachedDocs(chunk, split),
-  };
+
+  async #match(): Promise<void> {
+    const [chunk, split, stored] = [this.#chunk, this.#split, this.#stored];
+    const { fields, records } = chunk;
+    const { least, scan } = this.#search;
+    await Promise.all(
+      this.#indexed.map((field) => this.#loadDictionary(field).then(() => loadColumn(chunk, split, field))),
+    );
+    const estimates = fields.map((field) =>
+      stored.includes(field) ? unread(field) : this.#estimate(field, termsOf(split, field)),
+    );
+    let plan = scan ? undefined : choosePlan(estimates, least, records.length, split.documents);
+    // Stored documents are read either all, so that their fields can be probed too, or only for the candidates.
+    const readsAll = stored.length > 0 && (!plan || plan.cost > split.documents * DOCUMENT_COST);
+    if (readsAll) {
+      const live = Array.from({ length: split.documents }, (_, doc) => doc).filter((doc) => !split.isDeleted(doc));
+      const terms = await loadStored(chunk, split, stored, live);
+      for (const [i, field] of stored.entries()) estimates[fields.indexOf(field)] = this.#estimate(field, terms[i]);
+      plan &&= choosePlan(estimates, least, records.length, split.documents);
+    }
+    const checkedLevels = plan?.checkedLevels ?? estimates.map((levels) => levels.length);
+    for (const [i, field] of fields.entries()) this.#join(field, checkedLevels[i]);
+    for (const { field } of checkOrder(estimates, checkedLevels)) chunk.kernel.call.checkNext(fields[field].address);
+    if (stored.length > 0 && !readsAll) {
+      await this.#sweep();
+      await loadStored(chunk, split, stored, this.#reachedDocs());
+    }
+    await this.#sweep();
+  }
+
+  async #loadDictionary(field: ChunkField): Promise<void> {
+    if (this.#loaded.has(field)) return;
+    this.#loaded.add(field);
+    await loadDictionary(this.#chunk, this.#split, field);
+  }
+
+  #join(field: ChunkField, checkedLevels: number): void {
+    if (this.#joined.has(field) || checkedLevels === field.rule.levels.length) return;
+    this.#joined.add(field);
+    this.#room -= this.#chunk.kernel.call.join(field.address, checkedLevels, this.#split.documents, this.#room);
+    if (this.#room < 0) throw new TooMany();
+  }
+
+  #estimate(field: ChunkField, terms: number): FieldEstimate {
+    const { call } = this.#chunk.kernel;
+    const { documents } = this.#split;
+    const records = this.#chunk.records.length;
+    const size = Math.min(documents, Math.max(8, Math.min(64, documents >> 7)));
+    return field.rule.levels.map(({ weight }, level) => {
+      const sample = call.sample(field.address, level, documents, records, size);
+      return {
+        weight,
+        share: Math.min(1, call.estimatedAgreeing(sample) / records),
+        joinCost: this.#joined.has(field) ? 0 : terms * (TERM_COST + call.estimatedJoinWork(sample)),
+        checkCost: FETCH_COST + call.estimatedCheckWork(sample),
+      };
+    });
+  }
+
+  #reachedDocs(): number[] {
+    const { kernel } = this.#chunk;
+    const reached = kernel.range(kernel.call.reachedDocuments(), this.#split.documents);
+    const docs: number[] = [];
+    for (let doc = reached.indexOf(1); doc >= 0; doc = reached.indexOf(1, doc + 1)) docs.push(doc);
+    return docs;
+  }
+
+  async #sweep(): Promise<void> {
+    const { kernel, records, fields } = this.#chunk;
+    const { scan, signal, onPair } = this.#search;
+    const { call } = kernel;
+    const split = this.#split;
+    const step = Math.ceil(PAIRS_PER_CALL[scan ? "scan" : "probe"] / split.documents);
+    const fetcher = split.reader.fetcher();
+    let turnStart = performance.now();
+    for (let next = 0; next < records.length; ) {
+      next = call.sweep(next, Math.min(records.length, next + step));
+      const count = call.pairCount();
+      await fetcher.until(() => {
+        if (count === 0 || split.runs(fetcher) === 0) return;
+        for (let index = 0; index < count; index++) {
+          const pair = call.pairAt(index);
+          const doc = call.pairDoc(pair);
+          const grades = kernel.range(call.pairGrades(pair), fields.length);
+          onPair(call.pairRecord(pair), doc, call.pairScore(pair), grades, split.sequenceOf(doc, fetcher) as number);
+        }
+      });
+      if (performance.now() - turnStart > TURN_MS) {
+        await setImmediate();
+        turnStart = performance.now();
+      }
+      signal?.throwIfAborted();
+    }
+  }
 }
 
-function unread(field: ChunkField): Estimated {
-  return {
-    ...field,
-    weight: field.rule.weight,
+function unread({ rule }: ChunkField): FieldEstimate {
+  return rule.levels.map(({ weight }) => ({
+    weight,
     share: 0,
     joinCost: Number.POSITIVE_INFINITY,
     checkCost: STORED_CHECK_COST,
-  };
-}
-
-function estimate(
-  { kernel: { call }, records }: Chunk,
-  { documents }: Split,
-  field: ChunkField,
-  terms: number,
-): Estimated {
-  const size = Math.min(documents, Math.max(8, Math.min(64, documents >> 7)));
-  const sample = call.sample(field.address, documents, records.length, size);
-  return {
-    ...field,
-    weight: field.rule.weight,
-    share: Math.min(1, call.estimatedAgreeing(sample) / (size * records.length)),
-    joinCost: terms * (TERM_COST * field.rule.levels.length + call.estimatedJoinWork(sample) / size),
-    checkCost: FETCH_COST + call.estimatedCheckWork(sample) / size,
-  };
-}
-
-function reachedDocs({ kernel }: Chunk, { documents }: Split): number[] {
-  const reached = kernel.range(kernel.call.reachedDocuments(), documents);
-  const docs: number[] = [];
-  for (let doc = reached.indexOf(1); doc >= 0; doc = reached.indexOf(1, doc + 1)) docs.push(doc);
-  return docs;
-}
-
-async function sweep(
-  { kernel, records, fields }: Chunk,
-  split: Split,
-  { scan, signal, onPair }: SplitSearch,
-): Promise<void> {
-  const { call } = kernel;
-  const step = Math.ceil(PAIRS_PER_CALL[scan ? "scan" : "probe"] / split.documents);
-  const fetcher = split.reader.fetcher();
-  let turnStart = performance.now();
-  for (let next = 0; next < records.length; ) {
-    next = call.sweep(next, Math.min(records.length, next + step));
-    const count = call.pairCount();
-    await fetcher.until(() => {
-      if (count === 0 || split.runs(fetcher) === 0) return;
-      for (let index = 0; index < count; index++) {
-        const pair = call.pairAt(index);
-        const doc = call.pairDoc(pair);
-        const grades = kernel.range(call.pairGrades(pair), fields.length);
-        onPair(call.pairRecord(pair), doc, call.pairScore(pair), grades, split.sequenceOf(doc, fetcher) as number);
-      }
-    });
-    if (performance.now() - turnStart > TURN_MS) {
-      await setImmediate();
-      turnStart = performance.now();
-    }
-    signal?.throwIfAborted();
-  }
+  }));
 }
