@@ -54,8 +54,8 @@ export class Collectors implements Collector {
     return !this.#plan || !needsCompleting(this.aggregator as Aggregator, this.#plan);
   }
 
-  aggs(): SearchResult["aggs"] {
-    return this.#plan && finishParts(this.#plan, (this.aggregator as Aggregator).parts(), []);
+  aggs({ reader }: Snapshot): SearchResult["aggs"] {
+    return this.#plan && finishParts(this.#plan, (this.aggregator as Aggregator).parts(), [], reader);
   }
 
   async completeAggs(snapshot: Snapshot, request: SearchRequest, query: Query): Promise<SearchResult["aggs"]> {

@@ -31,7 +31,7 @@ export function search(
   const best = collectors ?? new TopScores(snapshot, size, count);
   if (pass.advance(best) && !request.explain && collectors?.isOnePass !== false) {
     const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);
-    if (!pass.fetcher.waiting) return resultOf(snapshot, count, best.total, hits, collectors?.aggs());
+    if (!pass.fetcher.waiting) return resultOf(snapshot, count, best.total, hits, collectors?.aggs(snapshot));
   }
   return finishSearch(snapshot.hold(), request, query, pass, best, read).finally(() => snapshot.release());
 }

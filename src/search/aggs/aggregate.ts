@@ -90,8 +90,10 @@ export async function completeAggs(
     await pass.finish(again);
     [parts[i]] = again.parts();
   }
+  const known = await knownValues(snapshot, request, plan, options());
   snapshot.reader.cache.trim();
-  return finishParts(plan, parts, await knownValues(snapshot, request, plan, options()));
+  snapshot.reader.setDeadline(deadline);
+  return finishParts(plan, parts, known, snapshot.reader);
 }
 
 /** The count and the aggregations of a request over some splits. It is plain data: see `stringifyPartial`. */

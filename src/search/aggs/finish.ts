@@ -2,6 +2,7 @@
 import { LIMITS } from "../../limits.ts";
 import { queryError } from "../../query/context.ts";
 import { quoted } from "../../schema/values.ts";
+import type { Reader } from "../../split/reader.ts";
 import { compareValues, type Value } from "../values.ts";
 import { javaDouble } from "./parse-buckets.ts";
 import { type Buckets, type Measures, mergeParts, type Part } from "./part.ts";
@@ -16,10 +17,16 @@ interface Finishing {
   known: Part[];
   /** How many more buckets the result may have. */
   room: number;
+  clock: Clock | undefined;
 }
 
-export function finishParts(plan: Plan, parts: Part[], known: Part[]): Record<string, Result> {
-  const finishing = { plan, known, room: LIMITS.buckets };
+type Clock = Pick<Reader, "checkTime">;
+
+/** The time is looked at once in so many rows. */
+const ROWS_PER_CHECK = 1024;
+
+export function finishParts(plan: Plan, parts: Part[], known: Part[], clock?: Clock): Record<string, Result> {
+  const finishing = { plan, known, room: LIMITS.buckets, clock };
   const results: Record<string, Result> = {};
   for (let i = 0; i < plan.aggregations.length; i++) {
     const aggregation = plan.aggregations[i];
@@ -119,13 +126,14 @@ function histogramOf(finishing: Finishing, histogram: Histogram, found: Buckets)
 }
 
 /** Every cell from the first to the last of those found and the bounds. */
-function cellsOf({ room }: Finishing, { common, grid, bounds }: Histogram, found: number[]): number[] {
+function cellsOf({ room, clock }: Finishing, { common, grid, bounds }: Histogram, found: number[]): number[] {
   const ends = [...found.slice(0, 1), ...found.slice(-1), ...bounds];
   if (ends.length === 0 || (found.length === 0 && bounds.length < 2)) return [];
   const last = Math.max(...ends);
   const cells = [Math.min(...ends)];
   if (!((last - cells[0]) / grid.widest <= room)) throw tooMany(common);
   for (let cell = cells[0]; cell < last; cells.push(cell)) {
+    if (cells.length % ROWS_PER_CHECK === 0) clock?.checkTime();
     cell = grid.next(cell);
     if (cells.length > room) throw tooMany(common);
   }
@@ -184,6 +192,7 @@ function labelOf({ spell }: Common, key: Value): Result {
 }
 
 function bucketOf(finishing: Finishing, { subs }: Common, rows: Buckets, row: number, bucket: Result): Result {
+  if (row % ROWS_PER_CHECK === 0) finishing.clock?.checkTime();
   bucket.doc_count = rows.counts[row];
   for (let i = 0; i < subs.length; i++)
     put(bucket, subs[i].common.name, resultOf(finishing, subs[i], rows.subs[i][row]));

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import {
   computePartial,
   finishPartial,
@@ -133,6 +133,14 @@ test("min_doc_count 0 lists no value from outside the filter", async () => {
     { key: "x", doc_count: 1 },
     { key: "y", doc_count: 0 },
   ]);
+});
+
+test("filling empty buckets stops when the time is up", async () => {
+  const index = await indexOf([{ n: 0 }, { n: 900_000 }]);
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now++);
+  onTestFinished(() => clock.mockRestore());
+  await failsWith(resultOf(index, { histogram: { field: "n", interval: 1 } }, { timeoutMs: 100 }), "timeout");
 });
 
 test("what cannot be aggregated is refused by name", async () => {
