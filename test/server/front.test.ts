@@ -1,9 +1,11 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { request } from "node:http";
-import { connect } from "node:net";
+import { connect, createServer } from "node:net";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Front } from "../../src/server/front.ts";
+import { planOf } from "../../src/server/options.ts";
 import { served } from "../support/server.ts";
 
 const HTML = { accept: "text/html,*/*" };
@@ -102,4 +104,21 @@ test("a client that sends all of an oversized body before it reads still gets it
   const head = "POST /_count HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: 20000000\r\n\r\n";
   await promisify(socket.write.bind(socket))(head + " ".repeat(20_000_000));
   expect((await socket.toArray()).join("")).toMatch(/^HTTP\/1.1 413 .*limit of 1 MB/s);
+});
+
+test("past 1,024 open requests, the rest get 429", async () => {
+  const gate = new EventEmitter();
+  const opened = once(gate, "open").then(() => ({ status: 200, body: "{}" }));
+  const front = new Front(planOf({ index: "shop" }, "shop").settings, () => opened, {});
+  const listener = createServer((socket) => front.accept(socket)).listen(0, "127.0.0.1");
+  onTestFinished(() => void listener.close());
+  await once(listener, "listening");
+  const socket = connect(listener.address().port, "127.0.0.1");
+  const head = "GET /_mapping HTTP/1.1\r\nHost: localhost\r\n";
+  socket.write(`${`${head}\r\n`.repeat(1025)}${head}Connection: close\r\n\r\n`);
+  await vi.waitFor(() => expect(front.open).toBe(1026), 30_000);
+  gate.emit("open");
+  const statuses = (await socket.toArray()).join("").match(/(?<=HTTP\/1.1 )\d+/g);
+  expect(statuses).toEqual([...Array(1024).fill("200"), "429", "429"]);
+  await front.drain();
 });

@@ -54,7 +54,10 @@ async function msearch(visit: Visit, call: Call, url: UrlParameters, name: strin
   const indexes = objects.flatMap((header, at) => {
     if (at % 2 !== 0) return [];
     const parameters = new Parameters(new Context(schema, "search"), `the header on line ${at + 1}`, header);
-    const index = parameters.items("index").join();
+    const index = parameters
+      .items("index")
+      .map((entry) => parameters.scalar("index", entry))
+      .join();
     for (const known of SATISFIED) parameters.raw(known);
     parameters.finish();
     return index || name;

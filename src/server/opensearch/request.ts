@@ -127,7 +127,7 @@ function clauseOf(parameters: Parameters, name: string): Dsl | undefined {
 /** -1 for no total. */
 function totalLimit(parameters: Parameters): number {
   const name = "track_total_hits";
-  const text = String(parameters.raw(name) ?? true);
+  const text = String(parameters.scalar(name, parameters.raw(name) ?? true));
   if (text === "true") return Number.POSITIVE_INFINITY;
   return text === "false" || text === "-1" ? -1 : (parameters.count(name) as number);
 }
