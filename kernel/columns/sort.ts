@@ -5,8 +5,8 @@
 // The rows are a heap with the worst on top. After it lie a spare row, and the ranks that `searchAfter` starts behind.
 import { Bytes, create, Span, span, zeroedSpan } from "../buffer";
 import { Column } from "../format/column";
-import { mindTheTime } from "../search/arena";
 import { hasBit } from "../search/bitmap";
+import { spend } from "../search/clock";
 import { Kind, Node, scope } from "../search/node";
 import { score } from "../search/score";
 import { SortBy } from "./constants";
@@ -134,7 +134,7 @@ export function sortSelection(selection: Selection): void {
   const step: i32 = key.rankOf(docs.get(count - 1)) < key.rankOf(docs.get(0)) ? -1 : 1;
   let most: f64 = Infinity;
   for (let left = count, i: u32 = step < 0 ? count - 1 : 0; left > 0; left--, i += step) {
-    if (left % 65536 === 0) mindTheTime();
+    if (left % 65536 === 0) spend(65536);
     const rank = key.rankOf(docs.get(i));
     if (rank <= most && rank >= least) most = offer(docs.get(i), rank);
   }
@@ -192,7 +192,7 @@ export function sortAlong(order: Span<u32>, selection: Selection): bool {
   const end = min(scope.documents, start + (selection ? selection.count : root.estimate) / MATCHES_PER_STEP);
   let most: f64 = Infinity;
   for (let i = start; i < end; i++) {
-    if (i % 65536 === 65535) mindTheTime();
+    if (i % 65536 === 65535) spend(65536);
     const doc = order.get(i);
     if (rowCount === capacity && (isFinal || key.rankOf(doc) > most)) return true;
     if (bits ? inline.always(hasBit(bits, doc)) : isMatch(doc)) most = offer(doc, key.rankOf(doc));

@@ -40,20 +40,18 @@ export class DictionaryWriter {
   hasPositions: bool;
   termsInBlock: u32;
   blockStart: usize;
-  key: usize;
-  keyLength: usize;
-  previous: usize;
-  previousLength: usize;
+  key: Bytes;
+  previous: Bytes;
 
-  /** Terms come in order, and stay where they are. `encoded` holds the postings and then the positions. */
+  /** Terms come in order. `encoded` holds the postings and then the positions. */
   add(term: usize, length: usize, documents: u32, encoded: Bytes, postingsBytes: usize): void {
     const blocks = this.blocks;
-    let shared = sharedPrefix(this.previous, this.previousLength, term, length);
+    let shared = sharedPrefix(this.previous.start, this.previous.length, term, length);
     if (this.termsInBlock === 0) {
       this.blockStart = blocks.length;
       // The key is the shortest prefix that still sorts after the block before.
-      this.key = term;
-      this.keyLength = min(shared + 1, length);
+      this.key.length = 0;
+      this.key.append(term, min(shared + 1, length));
       pushVarint(blocks, this.lists.length);
       shared = 0;
     }
@@ -68,8 +66,8 @@ export class DictionaryWriter {
       this.addFrame(encoded.start, postingsBytes);
       if (this.hasPositions) this.addFrame(encoded.start + postingsBytes, encoded.length - postingsBytes);
     }
-    this.previous = term;
-    this.previousLength = length;
+    this.previous.length = 0;
+    this.previous.append(term, length);
     if (++this.termsInBlock === BLOCK_TERMS || blocks.length - this.blockStart >= BLOCK_BYTES) this.endBlock();
   }
 
@@ -81,14 +79,14 @@ export class DictionaryWriter {
   private endBlock(): void {
     if (this.termsInBlock === 0) return;
     endFrame(this.blocks, this.blockStart);
-    this.table.add(this.blocks.length - this.blockStart, this.termsInBlock, this.key, this.keyLength);
+    this.table.add(this.blocks.length - this.blockStart, this.termsInBlock, this.key.start, this.key.length);
     this.termsInBlock = 0;
   }
 
   finish(table: Bytes): void {
     this.endBlock();
     this.table.finish(table);
-    this.previousLength = 0;
+    this.previous.length = 0;
   }
 }
 
@@ -96,6 +94,8 @@ export function dictionaryWriter(blocks: Bytes, lists: Bytes): DictionaryWriter 
   const writer = create<DictionaryWriter>();
   writer.blocks = blocks;
   writer.lists = lists;
+  writer.key = create<Bytes>();
+  writer.previous = create<Bytes>();
   writer.table = blockTableWriter();
   return writer;
 }

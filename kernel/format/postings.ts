@@ -6,7 +6,18 @@
 //
 // Nothing that depends on the rest of the index is stored, such as a score or a bound: the reader works those out.
 import { Bytes, create, Span } from "../buffer";
-import { accumulate, BLOCK, blockBytes, blocksOf, pack, packDocuments, skipPacked, unpack, unpackDocuments, unpackStarts } from "../codec/packed";
+import {
+  accumulate,
+  BLOCK,
+  blockBytes,
+  blocksOf,
+  pack,
+  packDocuments,
+  skipPacked,
+  unpack,
+  unpackDocuments,
+  unpackStarts,
+} from "../codec/packed";
 
 const docBuffer = create<Bytes>();
 const repeatBuffer = create<Bytes>();

@@ -86,7 +86,7 @@ export function peekStrings(frame: usize, count: u32): usize {
   offsets.set(0, offsetBytes);
   accumulate(offsets, strings + 1, 0, 0);
   const wanted = offsets.get(min(count, strings)) - offsetBytes;
-  decompress(compressed, decoded.reserve(offsets.get(strings)) + offsetBytes, wanted);
+  if (count > 0) decompress(compressed, decoded.reserve(offsets.get(strings)) + offsetBytes, wanted);
   return decoded.start;
 }
 

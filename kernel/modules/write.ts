@@ -1,15 +1,18 @@
 // The writer's module: records in, the sections of splits out. src/split/writer.ts drives it.
-import { Bytes, create } from "../buffer";
+import { Bytes, create, Span } from "../buffer";
 import { endFrame } from "../codec/checksum";
 import { sequenceIn, writeSequence } from "../format/sequence";
 import { Draft } from "../write/draft";
 import { Tokens } from "../write/tokens";
 
-export { figure, invert, section } from "../write/invert";
+export { isIntact } from "../codec/checksum";
+export { openStrings } from "../format/strings";
+export { createDraft } from "../write/draft";
+export { invert } from "../write/invert";
+export { addPart, mergedFingerprint, mergeParts, setPartSections } from "../write/merge";
 export {
   addIdField,
   addLines,
-  addStored,
   configure,
   defineField,
   earlierSequence,
@@ -18,6 +21,7 @@ export {
   openShard,
 } from "../write/records";
 export { sparkHash } from "../write/route";
+export { figure, section } from "../write/sections";
 
 /** Holds a result until the next call that returns it. */
 const result = create<Bytes>();
@@ -62,6 +66,22 @@ export function storeFrames(draft: Draft): Bytes {
 
 export function idFrames(draft: Draft): Bytes {
   return draft.ids.frames;
+}
+
+/** Adds a document of another split, by its place in a decoded block of ids. Returns its new number. */
+export function copyId(draft: Draft, ids: Span<u32>, index: u32, sequence: f64): u32 {
+  return draft.addId(ids.address + ids.get(index), ids.get(index + 1) - ids.get(index), sequence);
+}
+
+/** Stores it, by its place in a decoded block of that split's store. */
+export function copyStored(draft: Draft, strings: Span<u32>, index: u32): void {
+  const starts = strings.from(2 * index);
+  draft.addStored(
+    strings.address + starts.get(0),
+    starts.get(1) - starts.get(0),
+    strings.address + starts.get(1),
+    starts.get(2) - starts.get(1),
+  );
 }
 
 export function endStoreBlock(draft: Draft): void {

@@ -68,17 +68,3 @@ export function resetArena(): void {
 function releaseChunks(kept: usize): void {
   for (; further.length > kept; further.length -= sizeof<usize>()) release(load<usize>(further.end - sizeof<usize>()));
 }
-
-/** Throws in TypeScript if the search has run out of time. */
-declare function checkTime(): void;
-
-let isTimed = false;
-
-export function setTimed(timed: bool): void {
-  isTimed = timed;
-}
-
-/** Long loops call this every few thousand steps. */
-export function mindTheTime(): void {
-  if (isTimed) checkTime();
-}

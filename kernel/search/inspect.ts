@@ -5,8 +5,8 @@ import { skipPacked } from "../codec/packed";
 import { CHECKSUM_BYTES, VALUE_BREAK } from "../constants";
 import { Cursor, compareTerms } from "../format/dictionary";
 import { hashOfTerm } from "../format/fingerprint";
-import { release } from "../memory";
 import { decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
+import { release } from "../memory";
 
 /** What the last `countBlock` found. */
 export let countedTokens: f64 = 0;

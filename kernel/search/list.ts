@@ -10,6 +10,7 @@ import { decodeAmong, decodedDocs, decodedRepeats, decodePostings } from "../for
 import { allocate } from "../memory";
 import { borrow, zero } from "./arena";
 import { hasBit, listBits, wordsFor } from "./bitmap";
+import { spend } from "./clock";
 
 /** A list is dense from one document in so many. */
 export const DENSE: u32 = 32;
@@ -174,6 +175,7 @@ function listOfDecoded(count: u32, documents: u32, lasting: bool): List {
 
 /** Keeps the documents that the list holds, or else those that it does not. Returns how many. */
 export function sift(list: List, docs: Span<u32>, count: u32, held: bool): u32 {
+  spend(count);
   let kept: u32 = 0;
   if (list.shift === 0 || held) {
     const bits = list.bits;

@@ -1,7 +1,9 @@
 // Every document that a query matches, a set at a time: the rarest clause proposes, and the others sift.
+
 import { Span } from "../buffer";
-import { borrow, borrowSpan, borrowStruct, markArena, mindTheTime, rewindArena, zero } from "./arena";
+import { borrow, borrowSpan, borrowStruct, markArena, rewindArena, zero } from "./arena";
 import { clearBits, combine, countBits, emptyBitmap, listBits, Operation, setBits } from "./bitmap";
+import { spend } from "./clock";
 import { DENSE, List, makeList, sift } from "./list";
 import { estimateAny, heaviest, Kind, NO_NODE, Node, rarest, scope, setNode, Tally } from "./node";
 import { siftByPhrase } from "./phrase";
@@ -79,7 +81,7 @@ export function everyDocument(): Matches {
 
 export function match(node: Node): Matches {
   if (node.isLeaf || node.kind === Kind.TALLIED) return matchesInList(node.list);
-  mindTheTime();
+  spend(scope.words);
   if (node.kind === Kind.RANGE) return matchesInBitmap(withoutDeleted(scanRange(node)));
   let lead = node.must ? rarest(node.must) : NO_NODE;
   const shouldLeads = node.minShould > 0 && (!lead || estimateAny(node.should) < lead.estimate);
@@ -105,6 +107,7 @@ export function matchAny(first: Node): Matches {
   const mark = markArena();
   for (let clause = first; clause; clause = clause.next) {
     rewindArena(mark);
+    spend(scope.words);
     const matches = match(clause);
     if (matches.isBitmap) combine(Operation.OR, bits, bits, matches.bits, scope.words);
     else setBits(bits, matches.docs, matches.count);
@@ -119,6 +122,7 @@ function narrowBitmap(group: Node, lead: Node, bits: Span<u64>, needsShould: boo
   for (let clause = group.must; clause; clause = clause.next) {
     if (clause !== lead) bits = intersect(out, bits, match(clause));
     rewindArena(mark);
+    spend(scope.words);
   }
   if (needsShould) bits = intersect(out, bits, matchAny(group.should));
   for (let clause = group.not; clause; clause = clause.next) {
@@ -173,7 +177,6 @@ function siftByRest(node: Node, isShouldMet: bool, docs: Span<u32>, count: u32):
 function siftOneByOne(node: Node, docs: Span<u32>, count: u32, matching: bool): u32 {
   let kept: u32 = 0;
   for (let i: u32 = 0; i < count; i++) {
-    if (i % 4096 === 4095) mindTheTime();
     const doc = docs.get(i);
     docs.set(kept, doc);
     kept += u32(score(node, doc) >= 0 === matching);
@@ -204,8 +207,8 @@ function tally(first: Node): Node {
   const spare = borrowSpan<u32>(list.count);
   const mark = markArena();
   for (let clause = first; clause; clause = clause.next) {
-    mindTheTime();
     rewindArena(mark);
+    spend(scope.words);
     const matches = match(clause);
     if (matches.isBitmap) listBits(matches.bits, scope.words, spare);
     const docs = matches.isBitmap ? spare : matches.docs;

@@ -79,6 +79,7 @@ export class Node {
   must: Node;
   should: Node;
   not: Node;
+  clauseCount: u32;
   shouldCount: u32;
   minShould: u32;
   slop: u32;
@@ -151,6 +152,7 @@ export function phraseNode(weight: f64, lengths: Lengths, slop: u32, breaks: Nod
 
 /** Puts a clause before the others in its role, so add them last to first. */
 export function addClause(group: Node, role: Role, clause: Node): void {
+  group.clauseCount++;
   if (role === Role.MUST) {
     clause.next = group.must;
     group.must = clause;

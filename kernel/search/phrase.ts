@@ -1,6 +1,7 @@
 // How often a phrase stands in one document.
+
 import { Bytes, create, Span } from "../buffer";
-import { mindTheTime } from "./arena";
+import { spend } from "./clock";
 import { ABSENT, List } from "./list";
 import { Node } from "./node";
 
@@ -10,6 +11,7 @@ const others = create<Bytes>();
 /** A word's positions in a document that has it, each less `offset`, appended to `out`. Returns how many. */
 function readPositions(word: Node, index: u32, offset: i32, out: Bytes): u32 {
   const frequency = word.list.frequency(index);
+  inline.always(spend(frequency));
   word.positions.listInto(changetype<Span<i32>>(out.reserve(4 * frequency)), index, frequency, offset);
   return frequency;
 }
@@ -59,7 +61,6 @@ export function siftByPhrase(phrase: Node, docs: Span<u32>, count: u32): u32 {
   for (let word = phrase.must; word && phrase.slop === 0; word = word.next) word.positions.visit(word.list, count);
   let kept: u32 = 0;
   for (let first: u32 = 0; first < count; first += BATCH) {
-    mindTheTime();
     const batch = docs.from(first);
     const left = phrase.slop > 0 ? min(BATCH, count - first) : siftByMasks(phrase, batch, min(BATCH, count - first));
     for (let i: u32 = 0; i < left; i++) {
@@ -79,6 +80,7 @@ function siftByMasks(phrase: Node, docs: Span<u32>, count: u32): u32 {
   let offset: u64 = 0;
   for (let word = phrase.must; word; word = word.next, offset++) {
     if (!word.positions.hasMasks) continue;
+    spend(count);
     const list = word.list;
     const wordMasks = word.positions.masks;
     let kept: u32 = 0;
@@ -156,6 +158,7 @@ function isBehind(a: Walker, b: Walker): bool {
 
 /** The walker furthest behind, leaving one out. */
 function hindmost(except: Walker | null): Walker {
+  spend(walkerCount);
   let last = walker(u32(walker(0) === except));
   for (let i: u32 = 1; i < walkerCount; i++) if (walker(i) !== except && isBehind(walker(i), last)) last = walker(i);
   return last;
@@ -167,6 +170,7 @@ function separate(word: Walker): bool {
     const other = walker(i);
     if (other === word || other.list !== word.list) continue;
     if (other.position + other.offset !== word.position + word.offset) continue;
+    spend(walkerCount);
     if (isBehind(other, word)) word = other;
     if (!advance(word)) return false;
     i = u32.MAX_VALUE;
@@ -181,6 +185,7 @@ function separate(word: Walker): bool {
 function walkValue(slop: i32): f64 {
   furthest = i32.MIN_VALUE;
   for (let i: u32 = 0; i < walkerCount; i++) {
+    spend(i);
     for (let j: u32 = 0; j <= i; j++) if (walker(j).list === walker(i).list && !advance(walker(i))) return 0;
   }
   let frequency: f64 = 0;

@@ -3,10 +3,10 @@
 //   | Positions | masks u64 x postings | starts u32 x postings | block offsets u32 | packed positions |
 import { Span } from "../buffer";
 import { BLOCK, blockBytes, blocksOf, valueInBlock } from "../codec/packed";
+import { decodeAmong, decodedDocs, decodedStarts, decodePostings, decodeStarts } from "../format/postings";
 import { allocate } from "../memory";
 import { borrow } from "./arena";
 import { dropDeleted, List } from "./list";
-import { decodeAmong, decodedDocs, decodedStarts, decodePostings, decodeStarts } from "../format/postings";
 
 @unmanaged
 export class Positions {
@@ -55,11 +55,24 @@ export class Positions {
 }
 
 /** For the list that `openList` makes of the same postings. Unless `lasting`, in the arena. */
-export function openPositions(postings: usize, stored: u32, packed: usize, length: usize, deleted: Span<u64>, lasting: bool): Positions {
+export function openPositions(
+  postings: usize,
+  stored: u32,
+  packed: usize,
+  length: usize,
+  deleted: Span<u64>,
+  lasting: bool,
+): Positions {
   decodePostings(postings, stored, true);
   decodeStarts(stored);
   const total = decodedStarts().get(stored);
-  return positionsOfDecoded(dropDeleted(decodedStarts(), decodedDocs(), stored, deleted), total, packed, length, lasting);
+  return positionsOfDecoded(
+    dropDeleted(decodedStarts(), decodedDocs(), stored, deleted),
+    total,
+    packed,
+    length,
+    lasting,
+  );
 }
 
 /** For the list that `openListAmong` makes of them. */

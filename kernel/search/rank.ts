@@ -1,9 +1,11 @@
 // Top k, by MaxScore a list at a time. A list proposes a batch of the documents whose impact could still reach the
 // threshold; each other list adds its own impact and drops those that no longer can; the few left are scored exactly.
+
 import { Span, span } from "../buffer";
-import { borrowSpan, mindTheTime } from "./arena";
+import { borrowSpan } from "./arena";
 import { listWord } from "./bitmap";
 import { Bound, base, bound, boundCount, findBounds, moveBound, unit } from "./bounds";
+import { spend } from "./clock";
 import { impactAtRank } from "./impacts";
 import { ABSENT, List } from "./list";
 import { Kind, Node, scope } from "./node";
@@ -139,11 +141,11 @@ function isSettled(doc: u32): bool {
  * A document in one of the first `done` bounds has had its turn.
  */
 function finishBatch(count: u32, rest: f32, done: u32): void {
-  mindTheTime();
   batch = min(LARGEST_BATCH, 2 * batch);
   let target = needed();
   for (let i = led; i < boundCount && count > 0; i++) {
     const other = bound(i);
+    spend(count);
     rest = max<f32>(0, rest - other.most);
     const least = target - rest;
     count = other.list.shift === 0 ? probeBitmap(other, count, least) : probeCells(other, count, least);
@@ -268,6 +270,7 @@ function sumWordMaxima(scales: f32): Span<i16> {
 
 /** The documents of a word that are worth a look, given that its bound passes the threshold by at most `spare`. */
 function candidatesIn(word: u32, spare: f32): u64 {
+  spend(boundCount);
   const isOpen = needed() <= 0;
   let all = u64.MAX_VALUE;
   let any: u64 = 0;

@@ -1,4 +1,3 @@
-import { mindTheTime } from "./arena";
 import { DENSE, List } from "./list";
 import { countUnion, Matches, match } from "./match";
 import { Kind, Node, rarest, scope } from "./node";
@@ -44,7 +43,6 @@ function unweighedPostings(node: Node): u32 {
 function scoreAll(root: Node, matches: Matches): void {
   const docs = matches.isBitmap ? matches.toArray() : matches.docs;
   for (let i: u32 = 0; i < matches.count; i++) {
-    if (i % 4096 === 4095) mindTheTime();
     offer(score(root, docs.get(i)), docs.get(i));
   }
 }

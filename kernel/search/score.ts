@@ -1,5 +1,6 @@
 // The exact score of one document. Every reported score comes from here, summed in the query's order, so it does not
 // depend on how the document was found.
+import { spend } from "./clock";
 import { ceilingOf } from "./impacts";
 import { ABSENT } from "./list";
 import { Kind, Node } from "./node";
@@ -18,6 +19,7 @@ function leafScore(node: Node, doc: u32): f64 {
 /** NO_MATCH, or a score of at least 0. The document is not a deleted one. */
 export function score(node: Node, doc: u32): f64 {
   if (node.isLeaf) return inline.always(leafScore(node, doc));
+  spend(node.clauseCount);
   if (node.kind === Kind.RANGE) return isInRange(node, doc) ? node.weight : NO_MATCH;
   if (node.kind === Kind.PHRASE) {
     const frequency = phraseFrequency(node, doc);

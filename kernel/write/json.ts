@@ -39,7 +39,7 @@ export const values = create<Bytes>();
 /** Whether the last record held U+FFFD. */
 export let isGarbled = false;
 
-/** By path, the object in which it was last a key. */
+/** By path, the object in which it was last a key. Nested paths are kept apart from keys that hold a dot. */
 const lastObjects = create<Bytes>();
 let objects: u64 = 0;
 const path = create<Bytes>();
@@ -83,9 +83,10 @@ function parseObject(at: usize, depth: u32): usize {
     path.length = prefix;
     // Read in place where possible: loading bytes that were just stored in pieces is slow.
     const id = prefix === 0 ? paths.intern(textStart, textLength) : nestedPath();
-    while (lastObjects.length <= 8 * id) lastObjects.push<u64>(0);
-    if (lastObjects.as<u64>().get(id) === object) refuse(Problem.REPEATED_KEY, paths.start(id), paths.length(id));
-    lastObjects.as<u64>().set(id, object);
+    const slot = 2 * id + u32(depth > 1);
+    while (lastObjects.length <= 8 * slot) lastObjects.push<u64>(0);
+    if (lastObjects.as<u64>().get(slot) === object) refuse(Problem.REPEATED_KEY, paths.start(id), paths.length(id));
+    lastObjects.as<u64>().set(slot, object);
     at = skipSpace(parseValue(skipSpace(expect(skipSpace(at), COLON)), id, depth));
     if (load<u8>(at) !== COMMA) return expect(at, CLOSE_OBJECT);
     at = skipSpace(at + 1);

@@ -1,8 +1,8 @@
 // Adds records to drafts: finds each one's id and shard, and hands its values to its fields.
 import { fold } from "../analysis/fold";
 import { Bytes, create, Span, zeroedSpan } from "../buffer";
-import { ID_BLOCK_SHIFT, Problem, Whole } from "../constants";
-import { noteSequence, sequenceIn } from "../format/sequence";
+import { Problem, Whole } from "../constants";
+import { sequenceIn } from "../format/sequence";
 import { createDraft, Draft } from "./draft";
 import { isGarbled, limitDepth, NEWLINE, parseRecord, paths, refuse, skipSpace, Value, values } from "./json";
 import { shardOf } from "./route";
@@ -28,7 +28,6 @@ const fields = create<Bytes>();
 const idFields = create<Bytes>();
 let drafts = changetype<Span<Draft>>(0);
 let shards: u32 = 1;
-let storeBlock: usize = 0;
 let largestRecord: usize = 0;
 let longestShortString: usize = 0;
 
@@ -43,13 +42,12 @@ export let earlierSequence: f64 = 0;
 
 export function configure(
   shardCount: u32,
-  blockBytes: usize,
+
   recordBytes: usize,
   depth: u32,
   shortStringBytes: usize,
 ): void {
   shards = shardCount;
-  storeBlock = blockBytes;
   drafts = zeroedSpan<Draft>(shards);
   largestRecord = recordBytes;
   longestShortString = shortStringBytes;
@@ -69,8 +67,8 @@ export function addIdField(field: u32): void {
 }
 
 /** Records of shards that were not opened are checked and passed over: another thread has them. */
-export function openShard(shard: u32): Draft {
-  drafts.set(shard, createDraft(fieldCount()));
+export function openShard(shard: u32, blockBytes: usize): Draft {
+  drafts.set(shard, createDraft(fieldCount(), blockBytes));
   return drafts.get(shard);
 }
 
@@ -92,22 +90,12 @@ export function addLines(start: usize, length: usize, sequence: f64, runningId: 
       const draft = drafts.get(shards > 1 ? shardOf(id.start, id.length, shards) : 0);
       if (changetype<usize>(draft) !== 0) {
         index(draft, id.start, id.length, sequence + f64(line));
-        storeDocument(draft, id.start, id.length, at, newline - at - usize(load<u8>(newline - 1) === 0x0d));
+        draft.addStored(id.start, id.length, at, newline - at - usize(load<u8>(newline - 1) === 0x0d));
         if (isGarbled) noteGarbled(id.start, id.length);
       }
     }
     lineStart = newline + 1;
   }
-}
-
-/** Adds a document of another split: its id, and right after it its JSON. Unless `keep`, its block is adopted later. */
-export function addStored(draft: Draft, start: usize, json: usize, end: usize, sequence: f64, keep: bool): void {
-  const following = load<u8>(end);
-  store<u8>(end, NEWLINE);
-  parseRecord(json, end + 1);
-  index(draft, start, json - start, sequence);
-  if (keep) storeDocument(draft, start, json - start, json, end - json);
-  store<u8>(end, following);
 }
 
 function composeId(runningId: u64): void {
@@ -143,15 +131,7 @@ function index(draft: Draft, idStart: usize, idLength: usize, sequence: f64): vo
     refuse(Problem.REPEATED_ID, idStart, idLength);
   }
   for (let at = values.start; at < values.end; at += offsetof<Value>()) indexValue(draft, doc, changetype<Value>(at));
-  noteSequence(draft.sequence, doc, sequence);
-  draft.ids.add(idStart, idLength);
-  if (++draft.documents % (1 << ID_BLOCK_SHIFT) === 0) draft.ids.endBlock(draft.documents);
-}
-
-function storeDocument(draft: Draft, idStart: usize, idLength: usize, json: usize, length: usize): void {
-  draft.store.add(idStart, idLength);
-  draft.store.add(json, length);
-  if (draft.store.text.length >= storeBlock) draft.store.endBlock(draft.documents);
+  draft.addId(idStart, idLength, sequence);
 }
 
 function indexValue(draft: Draft, doc: u32, value: Value): void {

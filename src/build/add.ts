@@ -4,7 +4,7 @@ import { afterWrite } from "../catalog/merge-policy.ts";
 import type { Manifest, SplitEntry } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
 import { values } from "../query/nodes.ts";
-import { fieldOf, ID_FIELD, type Schema } from "../schema/types.ts";
+import { fieldOf, ID_FIELD, type RecordedSchema, type Schema } from "../schema/types.ts";
 import { quoted } from "../schema/values.ts";
 import { type Snapshot, withSnapshot } from "../search/snapshot.ts";
 import { backOff } from "../storage/backoff.ts";
@@ -45,7 +45,7 @@ export async function add(options: AddOptions): Promise<BuildReport> {
   const canaries = await loadCanaries(options.canaries);
   return Workspace.use(options, async (workspace) => {
     let before = await prepareLocation(workspace.storage);
-    return withSource(workspace, options, before?.schema, async (source) => {
+    return withSource(workspace, options, recordedSchema(before), async (source) => {
       for (let attempt = 0; ; attempt++) {
         const shards = shardsFor(before, options.shards);
         const ingested = await ingest(workspace, source, { ...options, shards, firstRunningId: before?.next.id ?? 0 });
@@ -57,10 +57,14 @@ export async function add(options: AddOptions): Promise<BuildReport> {
         await workspace.discard();
         await backOff(attempt, FIRST_WAIT_MS, {});
         before = await findManifest(workspace.storage);
-        source.redeclare(before?.schema);
+        source.redeclare(recordedSchema(before));
       }
     });
   });
+}
+
+export function recordedSchema(index: Manifest | undefined): RecordedSchema | undefined {
+  return index && { ...index.schema, isIdOpen: index.schema.id === undefined && index.next.id === 0 };
 }
 
 /** The number of shards to add with. */
@@ -85,7 +89,7 @@ export async function publishAdd(
   let replaced = 0;
   let races = 0;
   const manifest = await workspace.commit(async (current) => {
-    const schema = unitedSchema(current?.schema, ingested.schema);
+    const schema = unitedSchema(recordedSchema(current), ingested.schema);
     const next = current?.next ?? { sequence: 0, id: 0 };
     const hasLostIds = schema?.id === undefined && next.id !== (before?.next.id ?? 0);
     if (!schema || hasLostIds || (current && current.shards !== shards)) throw new Outdated(workspace.storage.location);
@@ -118,7 +122,7 @@ export async function publishAdd(
 }
 
 /** The index's schema with the new fields, or nothing if the two disagree. */
-function unitedSchema(recorded: Schema | undefined, added: Schema): Schema | undefined {
+function unitedSchema(recorded: RecordedSchema | undefined, added: Schema): Schema | undefined {
   if (!recorded) return added;
   const agrees = Object.entries(recorded.fields).every(([name, field]) => {
     const { type, analyzer, keyword, format } = (name === ID_FIELD ? field : fieldOf(added, name)) ?? field;
@@ -129,8 +133,8 @@ function unitedSchema(recorded: Schema | undefined, added: Schema): Schema | und
       (field.format ?? format) === format
     );
   });
-  if (!agrees || JSON.stringify(recorded.id) !== JSON.stringify(added.id)) return undefined;
-  return { ...recorded, fields: { ...recorded.fields, ...added.fields } };
+  if (!agrees || !(recorded.isIdOpen || JSON.stringify(recorded.id) === JSON.stringify(added.id))) return undefined;
+  return { ...added, fields: { ...recorded.fields, ...added.fields } };
 }
 
 async function markIds(deletion: Deletion, snapshot: Snapshot, added: SplitEntry[]): Promise<void> {

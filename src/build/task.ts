@@ -4,9 +4,10 @@ import type { Schema } from "../schema/types.ts";
 import { withSnapshot } from "../search/snapshot.ts";
 import { renderBatch } from "../sources/render.ts";
 import type { Batch } from "../sources/types.ts";
+import type { WrittenSplit } from "../split/draft.ts";
 import { type Inspection, inspect, type WordCount } from "../split/inspect.ts";
 import { Reader } from "../split/reader.ts";
-import { SplitWriter, type WriterOptions, type WrittenSplit } from "../split/writer.ts";
+import { SplitWriter, type WriterOptions } from "../split/writer.ts";
 import type { WritableStorage } from "../storage/types.ts";
 
 const GARBLED_EXAMPLES = 5;

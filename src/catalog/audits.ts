@@ -73,10 +73,12 @@ export function auditConservation(
   const faults: string[] = [];
   for (const { entry, analysed, found } of splits) {
     for (const field of new Set([...analysed.keys(), ...found.words.keys()])) {
-      const [before, after] = [analysed.get(field), found.words.get(field)];
-      analysedWords += before?.words ?? 0;
-      foundWords += after?.words ?? 0;
-      if (before?.words !== after?.words || before?.fingerprint !== after?.fingerprint) {
+      const [before, after] = [analysed, found.words].map(
+        (counts) => counts.get(field) ?? { words: 0, fingerprint: 0 },
+      );
+      analysedWords += before.words;
+      foundWords += after.words;
+      if (before.words !== after.words || before.fingerprint !== after.fingerprint) {
         faults.push(`${quoted(field)} in ${entry.name}`);
       }
     }

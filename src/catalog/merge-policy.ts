@@ -1,5 +1,5 @@
 // Which splits to merge. Each function sees one shard, and returns the splits that become one, if any.
-import type { SplitEntry } from "./types.ts";
+import { LARGEST_SPLIT, type SplitEntry } from "./types.ts";
 
 /** A split is merged once all the smaller ones add up to this share of it. So sizes stay about five times apart. */
 const ABSORBED_FROM = 1 / 4;
@@ -7,8 +7,6 @@ const ABSORBED_FROM = 1 / 4;
 const TINY_BYTES = 256 * 1024;
 /** A split is rewritten once this share of it is deleted. */
 const MOST_DELETED = 0.3;
-/** Indexing takes about this much memory for each byte of the split that it makes. */
-const MEMORY_PER_BYTE = 4;
 
 export type MergePolicy = (splits: SplitEntry[], memoryBytes: number) => SplitEntry[];
 
@@ -20,9 +18,27 @@ function liveBytes(split: SplitEntry): number {
   return split.bytes * (1 - deletedShare(split));
 }
 
+/** A merge holds one field's lists twice over, which is at most about the size of its splits, and mostly half that. */
+function shareOfLargest(split: SplitEntry, memoryBytes: number): number {
+  return Math.max(split.bytes / Math.min(memoryBytes, LARGEST_SPLIT.bytes), split.documents / LARGEST_SPLIT.documents);
+}
+
 /** A merge could not make it much larger. */
 function isFull(split: SplitEntry, memoryBytes: number): boolean {
-  return liveBytes(split) > memoryBytes / MEMORY_PER_BYTE / 2;
+  return shareOfLargest(split, memoryBytes) > 1 / 2;
+}
+
+/** Divides splits, in their order, into groups that can each become one. */
+export function groupForMerging(splits: SplitEntry[], memoryBytes: number): SplitEntry[][] {
+  const groups: { splits: SplitEntry[]; share: number }[] = [];
+  for (const split of splits) {
+    const share = shareOfLargest(split, memoryBytes);
+    const group =
+      groups.find((candidate) => candidate.share + share <= 1) ?? groups[groups.push({ splits: [], share: 0 }) - 1];
+    group.splits.push(split);
+    group.share += share;
+  }
+  return groups.map((group) => group.splits);
 }
 
 function ifWorthwhile(chosen: SplitEntry[]): SplitEntry[] {
@@ -51,7 +67,7 @@ export function afterWrite(added: Set<string>): MergePolicy {
 
 /** On request: all that can be made larger or cleaner. */
 export const everything: MergePolicy = (splits, memoryBytes) =>
-  ifWorthwhile(splits.filter((split) => split.deletes || !isFull(split, memoryBytes)));
+  groupForMerging(splits, memoryBytes).flatMap(ifWorthwhile);
 
 /** For a purge: whatever still holds a deleted document. */
 export const withDeletes: MergePolicy = (splits) => splits.filter(({ deletes }) => deletes);

@@ -3,6 +3,9 @@ import type { Schema } from "../schema/types.ts";
 /** The version of the layout of `CURRENT` and of every file that it names. */
 export const FORMAT_VERSION = 1;
 
+/** A split ends once it passes either. Offsets in a section have 32 bits, and a reader decodes a list whole. */
+export const LARGEST_SPLIT = { bytes: 2 ** 30, documents: 2 ** 23 };
+
 /** The figures of one text field that BM25 needs. */
 export interface FieldTotals {
   /** Documents with a value, even one without words. */

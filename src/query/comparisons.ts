@@ -38,7 +38,11 @@ export function termsOf(target: Target): Terms {
 }
 
 export function equalsAny(context: Context, target: Target, list: readonly Scalar[], options: ValueOptions): Query {
-  if (holdsStrings(target)) return values(target.name, list.map(String));
+  if (holdsStrings(target))
+    return values(
+      target.name,
+      list.map((value) => String(value).toWellFormed()),
+    );
   const keys: Key[] = [];
   for (const value of list) {
     const position = positionOf(context, target, value, options, false);

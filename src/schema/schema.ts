@@ -4,7 +4,15 @@ import { PigeonholeError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { dateOrder } from "./dates.ts";
 import { type Evidence, inferField, inferOrder } from "./infer.ts";
-import { type Field, type FieldType, fieldOf, ID_FIELD, type Schema, type SchemaInput } from "./types.ts";
+import {
+  type Field,
+  type FieldType,
+  fieldOf,
+  ID_FIELD,
+  type RecordedSchema,
+  type Schema,
+  type SchemaInput,
+} from "./types.ts";
 
 const TYPES: FieldType[] = ["text", "keyword", "long", "double", "date", "boolean"];
 /** The types that each setting of a field belongs to. */
@@ -33,7 +41,7 @@ export interface Declarations {
   analyzer?: string;
   /** The format's own fields. */
   format?: SchemaInput;
-  recorded?: Schema;
+  recorded?: RecordedSchema;
 }
 
 /** Checks a schema as a user wrote it, and spells out each field. `source` names it in messages. */
@@ -111,7 +119,7 @@ export function declareSchema({ schema, id: given, analyzer, format, recorded }:
   if (given !== undefined && !isId(given)) throw new PigeonholeError("usage", "--id must be the name of a field.");
   const own = format && checkSchema(format, "the format");
   const claims = [
-    { by: "the index", id: recorded?.id, made: recorded !== undefined },
+    { by: "the index", id: recorded?.id, made: recorded !== undefined && !recorded.isIdOpen },
     { by: "the format", id: own?.id, made: own !== undefined },
     { by: "--id", id: given, made: given !== undefined },
     { by: "the schema", id: schema?.id, made: schema?.id !== undefined },

@@ -19,6 +19,9 @@ export interface Schema {
   fields: Record<string, Field>;
 }
 
+/** The schema of an index that is being added to. If it has never had a record, the first ones decide the id. */
+export type RecordedSchema = Schema & { isIdOpen?: boolean };
+
 /** A schema as users write it. */
 export interface SchemaInput {
   id?: string | string[];

@@ -1,5 +1,5 @@
 import type { Evidence } from "../schema/infer.ts";
-import type { Schema, SchemaInput } from "../schema/types.ts";
+import type { RecordedSchema, Schema, SchemaInput } from "../schema/types.ts";
 import type { Table } from "./csv/table.ts";
 import type { Columns } from "./parquet/batches.ts";
 
@@ -53,7 +53,7 @@ export interface SourceOptions {
   /** For text fields that name none. */
   analyzer?: string;
   /** The schema of the index being added to. Its types never change, and an option that contradicts it is an error. */
-  recorded?: Schema;
+  recorded?: RecordedSchema;
   /** The location being written, which is not input even if it lies in an input folder. */
   index?: string;
 }
@@ -92,7 +92,7 @@ export interface Source {
   /** Every record, in input order, from the start. */
   batches(schema: Schema): AsyncIterable<Batch>;
   /** Takes another recorded schema, for an add that starts again after another writer. */
-  redeclare(recorded: Schema | undefined): void;
+  redeclare(recorded: RecordedSchema | undefined): void;
   /** Valid once `batches` has been read to its end. */
   report(): SourceReport;
   close(): Promise<void>;

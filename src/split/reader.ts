@@ -23,7 +23,7 @@ export class Reader {
 
   constructor(storage: Storage, cacheBytes: number = DEFAULT_CACHE_BYTES) {
     this.storage = storage;
-    this.kernel = new Kernel<Exports>(binary, { arena: { checkTime: () => this.checkTime() } });
+    this.kernel = new Kernel<Exports>(binary, { clock: { checkTime: () => this.checkTime() } });
     this.call = this.kernel.call;
     this.cache = new Cache(cacheBytes);
     this.cursor = this.call.createCursor();

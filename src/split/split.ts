@@ -22,6 +22,9 @@ export class Split implements SplitFile {
   /** By field. A field that no document of the split has is absent. */
   readonly words = new Map<string, TermIndex>();
   readonly values = new Map<string, TermIndex>();
+  /** The footer's block tables as they are stored, which is a fraction of their decoded size. */
+  readonly #packedTables: Uint8Array;
+  /** Valid only while the split is being opened. */
   readonly #footer: number;
   readonly #tables: number[] = [];
   readonly #sequence: Slot;
@@ -49,6 +52,7 @@ export class Split implements SplitFile {
     this.entry = entry;
     this.name = entry.name;
     this.documents = entry.documents;
+    this.#packedTables = reader.kernel.range(tail + before, entry.footerBytes - before).slice();
     this.#footer = tail + before;
     this.deleted = deleted;
     this.footer = decodeFooter(reader.kernel.range(tail, entry.footerBytes));
@@ -71,6 +75,10 @@ export class Split implements SplitFile {
     const table = this.reader.call.openBlockTable(this.#footer + offset, length);
     this.#tables.push(table);
     return table;
+  }
+
+  packedTable([offset, length]: Extent): Uint8Array {
+    return this.#packedTables.subarray(offset, offset + length);
   }
 
   get live(): number {
