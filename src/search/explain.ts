@@ -32,8 +32,16 @@ function explainPart(binder: Binder, query: Query, boost: number, doc: number): 
       const description = `${query.field}:${query.term}~${query.distance}`;
       return { score, description, parts: partsOf([binder.expansionOf(query)]) };
     }
+    case "pattern":
+      return { score, description: `${query.field}:${query.prefix}${query.test ? "... (wildcard)" : "*"}` };
+    case "values":
+      return { score, description: `${query.field} equals the value` };
+    case "range":
+      return { score, description: `${query.field} is in the range` };
+    case "exists":
+      return { score, description: `${query.field} has a value` };
     default:
-      return { score, description: "field" in query ? `${query.kind} of ${query.field}, constant` : "constant" };
+      return { score, description: "constant" };
   }
 }
 

@@ -14,6 +14,7 @@ export class Spool {
   #descriptor: number | undefined;
   #fileBytes = 0;
   #ended = false;
+  #isPulling = false;
   /** Thrown again on every reading, lest a stream that failed look like one that ended. */
   #failure: { error: unknown } | undefined;
 
@@ -40,7 +41,11 @@ export class Spool {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
     this.#head = [];
-    await this.#source?.return?.();
+    this.#ended = true;
+    const closing = this.#source?.return?.();
+    // It would queue behind a read of a stalled stream, which may never end.
+    if (this.#isPulling) closing?.catch(() => {});
+    else await closing;
   }
 
   async #pull(): Promise<boolean> {
@@ -48,13 +53,16 @@ export class Spool {
     if (this.#ended) return false;
     try {
       this.#source ??= this.#open()[Symbol.asyncIterator]();
+      this.#isPulling = true;
       const next = await this.#source.next();
       if (next.done) this.#ended = true;
-      else this.#keep(next.value);
-      return !next.done;
+      else if (!this.#ended) this.#keep(next.value);
+      return !this.#ended;
     } catch (error) {
       this.#failure = { error };
       throw error;
+    } finally {
+      this.#isPulling = false;
     }
   }
 
