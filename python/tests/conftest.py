@@ -13,6 +13,9 @@ from support import SHARED
 
 import pigeonhole
 
+# These JVMs do too little to repay an optimising compiler.
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
 
 @pytest.fixture(scope="session")
 def bucket():

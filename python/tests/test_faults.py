@@ -1,6 +1,5 @@
 import subprocess
 from pathlib import Path
-from uuid import uuid4
 
 import pyspark
 import pytest
@@ -41,7 +40,7 @@ def second_host(spark, tmp_path_factory):
     """Spark speculates only on another host, so an executor joins that calls this machine by its other name."""
     context = spark.sparkContext
     driver = f"spark://CoarseGrainedScheduler@127.0.0.1:{context.getConf().get('spark.driver.port')}"
-    settings = {"driver-url": driver, "executor-id": f"extra-{uuid4()}", "app-id": context.applicationId, "cores": "1"}
+    settings = {"driver-url": driver, "executor-id": "1000", "app-id": context.applicationId, "cores": "1"}
     settings |= {"hostname": "localhost", "bind-address": "127.0.0.1"}
     launch = [Path(pyspark.__file__).with_name("bin") / "spark-class", EXECUTOR]
     launch += [word for name, value in settings.items() for word in (f"--{name}", value)]
