@@ -32,6 +32,9 @@ export const tally = create<Tally>();
 
 let threshold: f64 = 0;
 let documents: u32 = 0;
+/** Only the documents from `firstDoc` up to `endDoc` can be in a pair. */
+let firstDoc: u32 = 0;
+let endDoc: u32 = 0;
 let deleted = changetype<Span<u8>>(0);
 /** A byte for each document: whether it reached the checks; or, while some field is not loaded, passed them. */
 export let reached = changetype<Span<u8>>(0);
@@ -64,6 +67,7 @@ export function enterSplit(least: f64, size: u32, deletes: Span<u8>): void {
   bounds.release();
   threshold = least;
   documents = size;
+  setRange(0, size);
   deleted = deletes;
   reached = zeroedSpan<u8>(size);
   sums = zeroedSpan<u8>(size);
@@ -71,6 +75,11 @@ export function enterSplit(least: f64, size: u32, deletes: Span<u8>): void {
   bounds = span<u8>(size);
   checked.length = 0;
   tally.touched = tally.checked = 0;
+}
+
+export function setRange(from: u32, to: u32): void {
+  firstDoc = from;
+  endDoc = to;
 }
 
 /** Fields with checked levels are compared in the order in which they are given. */
@@ -115,8 +124,8 @@ function matchRecord(record: u32): void {
   if (total < threshold) return;
   const slack = total * ROUNDING;
   if (unprobed >= threshold) {
-    tally.touched += f64(documents);
-    for (let doc: u32 = 0; doc < documents; doc++) check(record, doc, total + slack);
+    if (!isAssuming) tally.touched += f64(endDoc - firstDoc);
+    for (let doc = firstDoc; doc < endDoc; doc++) check(record, doc, total + slack);
     return;
   }
   narrow(unprobed);
@@ -152,7 +161,7 @@ function narrow(unprobed: f64): void {
       order.set(spared++, field);
     } else walk(field);
   }
-  tally.touched += f64(count);
+  if (!isAssuming) tally.touched += f64(count);
   collect(unitsShort(rest));
   while (spared > 0 && count > 0) {
     const field = order.get(--spared);
@@ -230,6 +239,7 @@ function test(field: Field, least: u32): void {
 
 /** Scores a pair, unless `most`, which is no less than its score, falls short on the way. */
 function check(record: u32, doc: u32, most: f64): void {
+  if (doc < firstDoc || doc >= endDoc) return;
   if (deleted.address !== 0 && deleted.get(doc >> 3) & (1 << u8(doc & 7))) return;
   if (!isAssuming) {
     reached.set(doc, 1);

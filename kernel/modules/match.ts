@@ -14,7 +14,7 @@ import { allocate } from "../memory";
 
 export { isIntact } from "../codec/checksum";
 export { join, sample } from "../match/join";
-export { checkNext, enterSplit, mayMatch, sweep } from "../match/sweep";
+export { checkNext, enterSplit, mayMatch, setRange, sweep } from "../match/sweep";
 
 clearVocabulary();
 
@@ -93,8 +93,9 @@ export function setColumn(field: Field, frame: usize, documents: u32, hasLists: 
   field.setColumn(openColumn(frame, documents), documents, hasLists);
 }
 
-/** Takes over strings from stored documents, in place of a dictionary. */
+/** Takes over strings from stored documents, in place of a dictionary and of any strings before. */
 export function setStrings(field: Field, text: usize, starts: Span<u32>, terms: u32): void {
+  field.leaveSplit();
   field.textStarts = starts;
   field.setTerms(text, terms);
 }

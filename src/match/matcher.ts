@@ -26,6 +26,8 @@ export interface Found extends Place {
   before: number;
 }
 
+type Counted = Omit<SplitWork, "checkedDocs">;
+
 export interface MatcherOptions {
   best?: boolean;
   scan?: boolean;
@@ -110,7 +112,7 @@ export class Matcher implements BatchContext {
     const chunk = new Chunk(records, this);
     const found: Found[] = [];
     const bestOf = new Map<number, Found>();
-    const works: [Split, SplitWork][] = [];
+    const works: [Split, Counted][] = [];
     for (const split of this.#snapshot.splits) {
       const { base, first } = split.entry.sequence;
       if (split.live === 0 || base + first >= records[records.length - 1].before) continue;
@@ -129,9 +131,14 @@ export class Matcher implements BatchContext {
         if (!rival || score > rival.score || (score === rival.score && sequence < rival.sequence))
           bestOf.set(record, pair);
       };
-      const work = await new SplitMatch(chunk, split, { least, scan: this.#scan, signal, onPair }).run();
+      const { checkedDocs, ...work } = await new SplitMatch(chunk, split, {
+        least,
+        scan: this.#scan,
+        signal,
+        onPair,
+      }).run();
       await setImmediate();
-      for (const doc of work.checkedDocs.splice(0)) this.#checked.add({ split, doc });
+      for (const doc of checkedDocs) this.#checked.add({ split, doc });
       works.push([split, work]);
       split.reader.cache.trim();
     }
@@ -147,7 +154,7 @@ export class Matcher implements BatchContext {
     return pairs.sort((a, b) => a.record - b.record || a.sequence - b.sequence);
   }
 
-  #count({ probed, stored, touchedPairs, checkedPairs }: SplitWork, pairs: number): void {
+  #count({ probed, stored, touchedPairs, checkedPairs }: Counted, pairs: number): void {
     this.#work.allPairs += pairs;
     this.#work.touchedPairs += touchedPairs;
     this.#work.checkedPairs += checkedPairs;

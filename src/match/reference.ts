@@ -10,6 +10,9 @@ import type { Chunk, ChunkField } from "./chunk.ts";
 import { storedJson } from "./stored.ts";
 
 const READ_BYTES = 8 * 1024 * 1024;
+/** Of the stored values that are in memory at once, where each counts for some more than its length. */
+const MOST_CHARACTERS = 48_000_000;
+const TERM_CHARACTERS = 64;
 
 const ENCODINGS: Record<FieldType, Encoding> = {
   text: Encoding.STRING,
@@ -70,29 +73,48 @@ export async function loadColumn(chunk: Chunk, split: Split, { rule, address }: 
   call.release(frame);
 }
 
-/** Loads fields from stored documents, given in rising order, and returns each one's number of terms. */
-export async function loadStored(chunk: Chunk, split: Split, fields: ChunkField[], docs: number[]): Promise<number[]> {
+export interface StoredPart {
+  /** How many of the documents were loaded. */
+  count: number;
+  /** Each field's number of terms. */
+  terms: number[];
+}
+
+/** Loads fields from the first of some stored documents, given in rising order: as many as memory allows. */
+export async function loadStored(
+  chunk: Chunk,
+  split: Split,
+  fields: ChunkField[],
+  docs: Uint32Array,
+): Promise<StoredPart> {
   const { call } = chunk.kernel;
   const columns = fields.map(() => ({
     terms: new Map<string, number>(),
     counts: new Uint32Array(split.documents),
     values: [] as number[],
   }));
+  let count = 0;
+  let characters = 0;
   for await (const stretch of storedJson(split, docs)) {
+    count += stretch.length;
     for (const [doc, json] of stretch) {
       const record = parseJsonAsWritten(json);
       columns.forEach(({ terms, counts, values }, index) => {
         const texts = textsAt(record, fields[index].rule.name);
         for (const text of texts.length > 1 ? new Set(texts) : texts) {
           const term = terms.get(text) ?? terms.size;
-          if (term === terms.size) terms.set(text, term);
+          if (term === terms.size) {
+            terms.set(text, term);
+            characters += text.length + TERM_CHARACTERS;
+          }
           values.push(term);
           counts[doc]++;
         }
       });
     }
+    if (characters > MOST_CHARACTERS) break;
   }
-  return columns.map(({ terms, counts, values }, index) => {
+  const terms = columns.map(({ terms, counts, values }, index) => {
     const numbers = new Uint32Array(counts.length + 1 + values.length);
     for (let doc = 0; doc < counts.length; doc++) numbers[doc + 1] = numbers[doc] + counts[doc];
     numbers.set(values, counts.length + 1);
@@ -108,4 +130,5 @@ export async function loadStored(chunk: Chunk, split: Split, fields: ChunkField[
     );
     return terms.size;
   });
+  return { count, terms };
 }

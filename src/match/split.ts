@@ -36,7 +36,7 @@ export interface SplitWork {
   touchedPairs: number;
   checkedPairs: number;
   /** The documents of the checked pairs. */
-  checkedDocs: number[];
+  checkedDocs: Uint32Array;
 }
 
 export class SplitMatch {
@@ -47,8 +47,8 @@ export class SplitMatch {
   readonly #stored: ChunkField[];
   readonly #indexed: ChunkField[];
   readonly #loaded = new Set<ChunkField>();
-  readonly #joined = new Set<ChunkField>();
-  #room: number;
+  /** For each field that has been joined, how many pairs of its values agree. */
+  readonly #edges = new Map<ChunkField, number>();
 
   constructor(chunk: Chunk, split: Split, search: SplitSearch) {
     this.#chunk = chunk;
@@ -56,7 +56,6 @@ export class SplitMatch {
     this.#search = search;
     this.#stored = chunk.fields.filter((field) => needsStore(split, field));
     this.#indexed = chunk.fields.filter((field) => !this.#stored.includes(field));
-    this.#room = chunk.records.length === 1 ? Number.POSITIVE_INFINITY : MOST_EDGES;
   }
 
   async run(): Promise<SplitWork> {
@@ -67,11 +66,11 @@ export class SplitMatch {
     const mayMatch = this.#search.scan || (await this.#screen());
     if (mayMatch) await this.#match();
     return {
-      probed: fields.map((field) => this.#joined.has(field)),
+      probed: fields.map((field) => this.#edges.has(field)),
       stored: fields.map((field) => mayMatch && this.#stored.includes(field)),
       touchedPairs: kernel.call.touchedPairs(),
       checkedPairs: kernel.call.checkedPairs(),
-      checkedDocs: mayMatch ? this.#reachedDocs() : [],
+      checkedDocs: this.#reachedDocs(),
     };
   }
 
@@ -104,28 +103,49 @@ export class SplitMatch {
     const { fields, records } = chunk;
     const { least, scan } = this.#search;
     await Promise.all(
-      this.#indexed.map((field) => this.#loadDictionary(field).then(() => loadColumn(chunk, split, field))),
+      this.#indexed.map(async (field) => {
+        await this.#loadDictionary(field);
+        // A field in which nothing agrees adds nothing to any document.
+        if (this.#edges.get(field) !== 0) await loadColumn(chunk, split, field);
+      }),
     );
     const estimates = fields.map((field) =>
       stored.includes(field) ? unread(field) : this.#estimate(field, termsOf(split, field)),
     );
     let plan = scan ? undefined : choosePlan(estimates, least, records.length, split.documents);
     // Stored documents are read either all, so that their fields can be probed too, or only for the candidates.
-    const readsAll = stored.length > 0 && (!plan || plan.cost > split.documents * DOCUMENT_COST);
-    if (readsAll) {
-      const live = Array.from({ length: split.documents }, (_, doc) => doc).filter((doc) => !split.isDeleted(doc));
-      const terms = await loadStored(chunk, split, stored, live);
-      for (const [i, field] of stored.entries()) estimates[fields.indexOf(field)] = this.#estimate(field, terms[i]);
+    let all: { docs: Uint32Array; count: number } | undefined;
+    if (stored.length > 0 && (!plan || plan.cost > split.documents * DOCUMENT_COST)) {
+      const docs = new Uint32Array(split.documents).map((_, doc) => doc).filter((doc) => !split.isDeleted(doc));
+      const { count, terms } = await loadStored(chunk, split, stored, docs);
+      for (const [i, field] of stored.entries()) {
+        estimates[fields.indexOf(field)] = this.#estimate(field, (terms[i] * docs.length) / count, docs[count - 1] + 1);
+      }
       plan &&= choosePlan(estimates, least, records.length, split.documents);
+      all = { docs, count };
     }
     const checkedLevels = plan?.checkedLevels ?? estimates.map((levels) => levels.length);
-    for (const [i, field] of fields.entries()) this.#join(field, checkedLevels[i]);
+    for (const field of this.#indexed) this.#join(field, checkedLevels[fields.indexOf(field)]);
     for (const { field } of checkOrder(estimates, checkedLevels)) chunk.kernel.call.checkNext(fields[field].address);
-    if (stored.length > 0 && !readsAll) {
+    // While the stored fields are not loaded, a sweep finds no pairs, but the documents that could be in one.
+    if (!all) await this.#sweep();
+    if (stored.length > 0) await this.#matchStored(all?.docs ?? this.#reachedDocs(), all?.count, checkedLevels);
+  }
+
+  /** Matches these documents, as many at a time as memory holds the stored values of. The first `loaded` are at hand. */
+  async #matchStored(docs: Uint32Array, loaded: number | undefined, checkedLevels: number[]): Promise<void> {
+    const chunk = this.#chunk;
+    for (let next = 0; next < docs.length; ) {
+      const count =
+        (next === 0 && loaded) || (await loadStored(chunk, this.#split, this.#stored, docs.subarray(next))).count;
+      for (const field of this.#stored) {
+        this.#edges.delete(field);
+        this.#join(field, checkedLevels[chunk.fields.indexOf(field)]);
+      }
+      chunk.kernel.call.setRange(docs[next], docs[next + count - 1] + 1);
       await this.#sweep();
-      await loadStored(chunk, split, stored, this.#reachedDocs());
+      next += count;
     }
-    await this.#sweep();
   }
 
   async #loadDictionary(field: ChunkField): Promise<void> {
@@ -135,15 +155,17 @@ export class SplitMatch {
   }
 
   #join(field: ChunkField, checkedLevels: number): void {
-    if (this.#joined.has(field) || checkedLevels === field.rule.levels.length) return;
-    this.#joined.add(field);
-    this.#room -= this.#chunk.kernel.call.join(field.address, checkedLevels, this.#split.documents, this.#room);
-    if (this.#room < 0) throw new TooMany();
+    if (this.#edges.has(field) || checkedLevels === field.rule.levels.length) return;
+    const most = this.#chunk.records.length === 1 ? Number.POSITIVE_INFINITY : MOST_EDGES;
+    const room = [...this.#edges.values()].reduce((left, edges) => left - edges, most);
+    const edges = this.#chunk.kernel.call.join(field.address, checkedLevels, this.#split.documents, room);
+    if (edges > room) throw new TooMany();
+    this.#edges.set(field, edges);
   }
 
-  #estimate(field: ChunkField, terms: number): FieldEstimate {
+  /** From a sample of the first so many documents. */
+  #estimate(field: ChunkField, terms: number, documents = this.#split.documents): FieldEstimate {
     const { call } = this.#chunk.kernel;
-    const { documents } = this.#split;
     const records = this.#chunk.records.length;
     const size = Math.min(documents, Math.max(8, Math.min(64, documents >> 7)));
     return field.rule.levels.map(({ weight }, level) => {
@@ -151,18 +173,18 @@ export class SplitMatch {
       return {
         weight,
         share: Math.min(1, call.estimatedAgreeing(sample) / records),
-        joinCost: this.#joined.has(field) ? 0 : terms * (TERM_COST + call.estimatedJoinWork(sample)),
+        joinCost: this.#edges.has(field) ? 0 : terms * (TERM_COST + call.estimatedJoinWork(sample)),
         checkCost: FETCH_COST + call.estimatedCheckWork(sample),
       };
     });
   }
 
-  #reachedDocs(): number[] {
+  #reachedDocs(): Uint32Array {
     const { kernel } = this.#chunk;
     const reached = kernel.range(kernel.call.reachedDocuments(), this.#split.documents);
     const docs: number[] = [];
     for (let doc = reached.indexOf(1); doc >= 0; doc = reached.indexOf(1, doc + 1)) docs.push(doc);
-    return docs;
+    return Uint32Array.from(docs);
   }
 
   async #sweep(): Promise<void> {

@@ -3,6 +3,7 @@ import type { Snapshot } from "../search/snapshot.ts";
 import type { Split } from "../split/split.ts";
 
 const BLOCKS_PER_WAVE = 256;
+const BYTES_PER_WAVE = 4 * 1024 * 1024;
 /** The span of sequence numbers whose documents are put in order together. */
 const WINDOW = 4096;
 
@@ -24,7 +25,10 @@ export async function* storedJson(
 ): AsyncGenerator<[doc: number, json: string][]> {
   const { blocks } = split.store;
   for (let next = 0; next < docs.length; ) {
-    const end = blocks.first(Math.min(blocks.count, blocks.holding(docs[next]) + BLOCKS_PER_WAVE));
+    const first = blocks.holding(docs[next]);
+    let last = Math.min(blocks.count, first + BLOCKS_PER_WAVE) - 1;
+    while (blocks.extent(last)[0] - blocks.extent(first)[0] > BYTES_PER_WAVE) last = (first + last) >> 1;
+    const end = blocks.first(last + 1);
     const stretch: number[] = [];
     while (next < docs.length && docs[next] < end) stretch.push(docs[next++]);
     const fetcher = split.reader.fetcher();

@@ -84,13 +84,13 @@ function jobOf(roll) {
   return { rules: { threshold, fields }, schema, recordOf };
 }
 
-test.each(seeds(60))(
+test.each(seeds(40))(
   "random rules, records and changes give the pairs that scoring them all does (seed %i)",
   async (seed) => {
     const roll = dice(seed);
     const { rules, schema, recordOf } = jobOf(roll);
     const storage = new MemoryStorage();
-    let reference = roll.times(roll.pick([3, 60, 300]), (i) => recordOf(`r${i}`));
+    let reference = roll.times(roll.pick([3, 60, 300, 1000]), (i) => recordOf(`r${i}`));
     await build({ index: storage, input: reference, schema, shards: roll.pick([undefined, 3]) });
     const changed = [recordOf("r1"), ...roll.times(roll.below(20), (i) => recordOf(`n${i}`, roll.pick(reference)))];
     await add({ index: storage, input: changed });

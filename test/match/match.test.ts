@@ -255,6 +255,30 @@ describe("the plan", () => {
   });
 });
 
+describe("large inputs", () => {
+  test("stored text that does not fit in memory at once is matched a part at a time", async () => {
+    const input = Array.from({ length: 600 }, (_, id) => ({ id, kind: "a", v: `${id}${"-".repeat(100_000)}` }));
+    const index = await indexOf(input);
+    const batch = [input[599], input[0], input[480]];
+    const probed = one({ comparator: "exact" });
+    const checked = { threshold: 2, fields: [...probed.fields, ...one({ comparator: "exact" }, "kind").fields] };
+    for (const rules of [probed, checked]) {
+      expect(named(await match({ index, batch, rules }))).toEqual(["599~599", "0~0", "480~480"]);
+    }
+  });
+
+  test("more agreeing values than a split may hold give the same best pairs", async () => {
+    const records = (count) => Array.from({ length: count }, (_, v) => ({ id: v, v }));
+    const levels = [
+      { comparator: "number", max: 1e6, weight: 1 },
+      { comparator: "exact", weight: 2 },
+    ];
+    const rules = { threshold: 1, fields: [{ name: "v", levels }] };
+    const report = await match({ index: await indexOf(records(3000)), batch: records(2700), rules, best: true });
+    expect(named(report)).toEqual(records(2700).map(({ id }) => `${id}~${id}`));
+  });
+});
+
 describe("bad input", () => {
   test.each([
     [one({ comparator: "exact" }, "town"), /has no values for the field "town". Its fields are .*"city"/],
