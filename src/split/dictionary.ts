@@ -105,6 +105,7 @@ export class Dictionary {
     fetcher: Fetcher,
   ): [string, number][] {
     const { kernel, call, cursor } = this.#file.reader;
+    this.#file.reader.checkTime();
     const length = kernel.stage(word);
     call.startFuzzy(kernel.staged, length, edits, prefixLength, transpositions);
     const found: [string, number][] = [];
