@@ -2,12 +2,13 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Task } from "../../src/build/task.ts";
+import { commit } from "../../src/catalog/commit.ts";
 import { add, build, merge, remove } from "../../src/index.ts";
 import { SplitWriter } from "../../src/split/writer.ts";
 import { MemoryStorage } from "../../src/storage/memory.ts";
 import { failsWith } from "../support/failure.ts";
 import { idsOf, linesFile, opened } from "../support/indexes.ts";
-import { namesIn, overriding } from "../support/stand-ins.ts";
+import { contentsOf, namesIn, overriding } from "../support/stand-ins.ts";
 
 const teas = (count, text = "green tea") => Array.from({ length: count }, (_, i) => ({ id: `t${i}`, text }));
 let index: MemoryStorage;
@@ -117,9 +118,12 @@ test.each([
   await blocks("conservation", /20 words in the postings.*"text"/, () => build({ index, input: teas(10) }));
 });
 
-test("conservation also blocks a merge", async () => {
+test("conservation blocks a merge whose words differ from the totals of its sources", async () => {
   await remove({ index, ids: ["t0"] });
-  corruptTallies((tally) => ({ ...tally, words: tally.words + 1 }));
+  await commit(index, async ({ schema, splits: [split] }) => {
+    const totals = { text: { ...split.totals.text, tokens: split.totals.text.tokens + 1 } };
+    return contentsOf([{ ...split, totals }], { schema });
+  });
   await blocks("conservation", /18 words in the postings, 19 words analysed/, () => merge({ index }));
 });
 
