@@ -11,6 +11,9 @@ import { fileLines } from "./reports.ts";
 import { onSpark, type SparkFlags, withSparkOptions } from "./spark.ts";
 
 type Flags<Options> = CommonFlags & SparkFlags & Options;
+type Refusal = { error: string };
+/** A query, or why its line holds none. */
+type Question = string | Refusal;
 
 export function defineHadoop(program: Command): void {
   const hadoop = program.command("hadoop").description("write, search and check postings in Hadoop's SequenceFiles");
@@ -61,7 +64,7 @@ async function build(flags: Flags<PartsOptions>): Promise<void> {
 }
 
 async function search(flags: Flags<SearchPartsOptions>): Promise<void> {
-  const showAnswer = (answer: LineHits | { error: string }): void => {
+  const showAnswer = (answer: LineHits | Refusal): void => {
     if (flags.json) printJson(answer);
     else if ("error" in answer) {
       warn([answer.error]);
@@ -72,39 +75,55 @@ async function search(flags: Flags<SearchPartsOptions>): Promise<void> {
     }
   };
   if (flags.spark) {
-    const queries: string[] = [];
-    for await (const query of readQueries(false)) queries.push(query);
+    const questions: Question[] = [];
+    for await (const question of readQuestions(flags)) questions.push(question);
+    const queries = questions.filter((question) => typeof question === "string");
     const done = await onSpark<{ answers: LineHits[]; warnings: string[] }>("hadoop-search", { ...flags, queries });
     warn(done.warnings);
-    for (const answer of done.answers) showAnswer(answer);
+    let next = 0;
+    for (const question of questions) showAnswer(typeof question === "string" ? done.answers[next++] : question);
     return;
   }
   const { searchParts } = await import("../hadoop/search.ts");
   await searchParts(flags, async (answer, warnings) => {
     warn(warnings);
-    for await (const query of readQueries(!flags.json)) {
-      const refusal = (error: unknown): { error: string } => {
-        if (error instanceof PigeonholeError && error.code === "query") return { error: error.message };
-        throw error;
-      };
-      showAnswer(await answer(query).catch(refusal));
+    for await (const question of readQuestions(flags)) {
+      showAnswer(typeof question === "string" ? await answer(question).catch(refusalOf) : question);
     }
   });
 }
 
-async function* readQueries(mayPrompt: boolean): AsyncGenerator<string> {
+function refusalOf(error: unknown): Refusal {
+  if (error instanceof PigeonholeError && error.code === "query") return { error: error.message };
+  throw error;
+}
+
+async function* readQuestions({ json }: CommonFlags): AsyncGenerator<Question> {
   const { createInterface } = await import("node:readline");
-  const output = mayPrompt && process.stdin.isTTY ? process.stderr : undefined;
+  const output = !json && process.stdin.isTTY ? process.stderr : undefined;
   const lines = createInterface({ input: process.stdin, output, crlfDelay: Number.POSITIVE_INFINITY });
+  let isOpen = true;
+  lines.once("close", () => {
+    isOpen = false;
+  });
   try {
     if (output) lines.prompt();
     for await (const line of lines) {
-      yield line;
-      if (output) lines.prompt();
+      if (json) yield line.trimStart().startsWith("{") ? queryIn(line) : line;
+      else if (line.trim() !== "") yield line;
+      if (output && isOpen) lines.prompt();
     }
   } finally {
     lines.close();
   }
+}
+
+function queryIn(request: string): Question {
+  try {
+    const { query, syntax = "postfix", ...others } = JSON.parse(request);
+    if (typeof query === "string" && syntax === "postfix" && Object.keys(others).length === 0) return query;
+  } catch {}
+  return { error: 'A request to part files is JSON with a postfix query alone, as in {"query": "red rose AND"}.' };
 }
 
 function checkLines({ parts, term }: PartsCheck): Line[] {

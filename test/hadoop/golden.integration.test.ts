@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { Input, writeVLong } from "../../src/hadoop/writable.ts";
 import { withoutMarkers } from "./naive.ts";
@@ -58,9 +59,9 @@ test.each([1, 3])("%i parts equal Hadoop's but for the sync marker, and Hadoop's
 
 test.each([1, 4, 7])("Shakespeare in %i parts gives the expected answers", (partitions) => {
   const plain = join(root, `shakespeare-${partitions}.txt`);
-  execFileSync("sh", ["-c", 'gzip -dc "$0" > "$1"', SHAKESPEARE, plain]);
+  writeFileSync(plain, gunzipSync(readFileSync(SHAKESPEARE)));
   const index = build(partitions === 4 ? SHAKESPEARE : plain, partitions);
-  const queries = ["red AND", ...expected.queries.map(({ query }) => query)];
+  const queries = ["red AND", ...expected.queries.map(({ query }, i) => (i % 2 ? JSON.stringify({ query }) : query))];
   const args = ["search", "--index", index, "--collection", SHAKESPEARE, "--json", "--threads", "3"];
   const [refused, ...answers] = hadoop(args, queries.join("\n")).trim().split("\n").map(JSON.parse);
   expect(refused.error).toMatch(/two operands/);
