@@ -1,9 +1,10 @@
 // Joins a field's distinct values in a split with those in the batch, and finds the documents of the terms that agree.
 import { Bytes, create, Span, span, zeroedSpan } from "../buffer";
+import { createLookup } from "./arrange";
 import { work } from "./compare";
 import { cursor, Field, STRETCH } from "./field";
 import { Level } from "./level";
-import { createLookup, found, Lookup } from "./lookup";
+import { found, Lookup } from "./lookup";
 
 /** Agreeing values, as a term and then a value of the batch. */
 const edges = create<Bytes>();

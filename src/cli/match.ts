@@ -5,7 +5,7 @@ import { FORMATS } from "../sources/types.ts";
 import { names, wholeNumber } from "./arguments.ts";
 import { counted, grouped, table } from "./format.ts";
 import { interruptible } from "./interrupt.ts";
-import { showProgress, warn } from "./output.ts";
+import { lendStdout, showProgress, warn } from "./output.ts";
 import { type CommonFlags, command, show, usageError } from "./program.ts";
 
 type Flags = CommonFlags & Omit<MatchOptions, "index" | "batch">;
@@ -32,12 +32,15 @@ export function defineMatch(program: Command): void {
     .action(async (index: string, batch: string[], { json, ...options }: Flags) => {
       const usesStdout = [options.output, options.candidates, options.clusters].includes("-");
       if (usesStdout && json) throw usageError("Rows and --json cannot both go to stdout. Name a file for the rows.");
+      if (usesStdout) lendStdout();
       const { match } = await import("../match/match.ts");
       const onProgress: Flags["onProgress"] = ({ records, pairs }) =>
         showProgress(() => `Matching: ${counted(records, "record")}, ${counted(pairs, "pair")}`);
-      const report = await interruptible((signal) =>
-        match({ ...options, index, batch: batch.length > 0 ? batch : undefined, onProgress, signal }),
-      );
+      const report = await interruptible((signal) => {
+        // A read that waits on a silent pipe would never see the signal.
+        if (batch.includes("-")) signal.addEventListener("abort", () => process.stdin.destroy());
+        return match({ ...options, index, batch: batch.length > 0 ? batch : undefined, onProgress, signal });
+      });
       warn(report.notes);
       if (usesStdout) warn(reportLines(report, options));
       else show({ json }, report, () => reportLines(report, options));

@@ -1,16 +1,19 @@
 import { setImmediate } from "node:timers/promises";
+import { Comparator } from "../../kernel/match/constants.ts";
 import type { Snapshot } from "../search/snapshot.ts";
 import type { Split } from "../split/split.ts";
 import type { BatchContext, BatchRecord } from "./batch.ts";
 import { Chunk } from "./chunk.ts";
-import { needsScan, type Rules, requireFields, rounded } from "./rules.ts";
+import { type Level, needsScan, type Rules, requireFields, rounded } from "./rules.ts";
 import { SplitMatch, type SplitWork, TooMany } from "./split.ts";
 import { idsOf, type Place } from "./stored.ts";
 import type { MatchPlan } from "./types.ts";
 
 /** A chunk shares one pass over each split, so it is as large as memory comfortably allows. */
 const CHUNK_VALUES = 1_000_000;
-const CHUNK_CHARACTERS = 16_000_000;
+const CHUNK_BYTES = 150_000_000;
+/** What a level keeps for each character of a value. One edit takes three keys for each. */
+const CHARACTER_BYTES = { oneEdit: 90, other: 10 };
 const MOST_PAIRS = 500_000;
 
 export interface Found extends Place {
@@ -76,16 +79,21 @@ export class Matcher implements BatchContext {
   /** The pairs in the order of the records, and for one record in the index's input order. */
   async *pairs(batch: AsyncIterable<BatchRecord[]> | Iterable<BatchRecord[]>): AsyncGenerator<Found[]> {
     let pending: BatchRecord[] = [];
-    let characters = 0;
+    let bytes = 0;
+    const rates = this.rules.fields.map(({ levels }) =>
+      levels.reduce((sum, level) => sum + bytesPerCharacter(level), 0),
+    );
     const most = CHUNK_VALUES / this.rules.fields.reduce((sum, { levels }) => sum + levels.length, 8);
     for await (const records of batch) {
       this.#options.signal?.throwIfAborted();
       for (const record of records) {
-        for (const texts of record.values) for (const text of texts) characters += text.length;
-        if (pending.push(record) < most && characters < CHUNK_CHARACTERS) continue;
+        for (let field = 0; field < rates.length; field++) {
+          for (const text of record.values[field]) bytes += rates[field] * (text.length + 1);
+        }
+        if (pending.push(record) < most && bytes < CHUNK_BYTES) continue;
         yield* this.#inChunks(pending);
         pending = [];
-        characters = 0;
+        bytes = 0;
       }
     }
     yield* this.#inChunks(pending);
@@ -138,6 +146,7 @@ export class Matcher implements BatchContext {
         onPair,
       }).run();
       await setImmediate();
+      signal?.throwIfAborted();
       for (const doc of checkedDocs) this.#checked.add({ split, doc });
       works.push([split, work]);
       split.reader.cache.trim();
@@ -180,6 +189,10 @@ export class Matcher implements BatchContext {
       referenceShare: this.#checked.size / (this.#snapshot.documents || 1),
     };
   }
+}
+
+function bytesPerCharacter({ comparator, bound }: Level): number {
+  return CHARACTER_BYTES[comparator === Comparator.LEVENSHTEIN && bound === 1 ? "oneEdit" : "other"];
 }
 
 export function bySplit<Item extends Place>(items: Item[]): Map<Split, Item[]> {

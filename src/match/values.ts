@@ -9,6 +9,7 @@ import { floorOf, quoted } from "../schema/values.ts";
 import { convertCell } from "../sources/csv/cell.ts";
 import { comparesText, type FieldRule } from "./rules.ts";
 
+const YEAR_LAST = /\b\d\d?[-/.]\d\d?[-/.]/;
 const GROUPED = new Map([
   [".", /^-?[1-9]\d{0,2}(?:[,' \u00a0\u202f]\d{3})+(?:\.\d+)?$|^-?\.\d+$/],
   [",", /^-?(?:[1-9]\d{0,2}(?:[.' \u00a0\u202f]\d{3})+(?:,\d+)?|\d*,\d+)$/],
@@ -54,6 +55,10 @@ function dateOf(text: string, rule: FieldRule, format: string | undefined): numb
  * afterwards how they were written, so where the field has such a type the value is also tried in that spelling.
  */
 export function spellingsOf(text: string, rule: FieldRule, field: Field, decimalMark: string): string[] {
+  const format = rule.format ?? field.format;
+  // Tried now, an ambiguous date is refused with its place in the batch.
+  if (!format && YEAR_LAST.test(text) && rule.levels.some(({ comparator }) => comparator === Comparator.DATE))
+    dateOf(text, rule, format);
   if (!rule.levels.some(comparesText)) {
     const isNumber = rule.levels.some(({ comparator }) => comparator === Comparator.NUMBER);
     return [(isNumber && plainNumeral(withoutCurrency(text), decimalMark)) || text];
@@ -63,7 +68,6 @@ export function spellingsOf(text: string, rule: FieldRule, field: Field, decimal
     const plain = plainNumeral(bare, decimalMark);
     return plain ? [text, plain] : [text];
   }
-  const format = rule.format ?? field.format;
   if (field.type !== "date" || dateOf(bare, rule, format) === undefined) return [text];
   const column = { name: rule.batchName, named: true, decimalMark, markKnown: true, chosen: true };
   const stored = JSON.parse(convertCell(bare, { type: "date", format }, column));

@@ -325,7 +325,7 @@ describe("bad input", () => {
     await failsWith(
       match({ index, batch: [{ id: "x", v: "03/04/2025" }], rules }),
       "input",
-      /"03\/04\/2025".*"format"/,
+      /record 1: .*"03\/04\/2025".*"format"/,
     );
   });
 
