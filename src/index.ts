@@ -13,18 +13,10 @@ export { add } from "./build/add.ts";
 export { type AddOptions, type BuildOptions, build } from "./build/build.ts";
 export type { Canary } from "./build/canaries.ts";
 export type { Progress } from "./build/deal.ts";
-export {
-  type MergeOptions,
-  merge,
-  type RemoveOptions,
-  type RemoveReport,
-  remove,
-  rollback,
-  type VersionSummary,
-  vacuum,
-  versions,
-} from "./build/maintain.ts";
+export { rollback, type VersionSummary, vacuum, versions } from "./build/history.ts";
+export { type RemoveOptions, type RemoveReport, remove } from "./build/remove.ts";
 export { BlockedError, type BuildReport, type WriteReport } from "./build/report.ts";
+export { type MergeOptions, merge } from "./build/rewrite.ts";
 export type { VacuumReport } from "./catalog/vacuum.ts";
 export * from "./reader.ts";
 export type { Format, Input } from "./sources/types.ts";

@@ -7,6 +7,8 @@ export const LIMITS = {
   /** Fields in a schema. */
   fields: 4096,
   shards: 1024,
+  /** With less memory than this, each batch of input would end a split of every shard. */
+  shardsPerMegabyte: 8,
   /** A query string, in UTF-16 units. */
   queryLength: 1_000_000,
   /** Parentheses, operators or DSL clauses inside one another. */

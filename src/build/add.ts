@@ -5,9 +5,9 @@ import type { Manifest, SplitEntry } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
 import { values } from "../query/nodes.ts";
 import { fieldOf, ID_FIELD, type RecordedSchema, type Schema } from "../schema/types.ts";
-import { quoted } from "../schema/values.ts";
 import { type Snapshot, withSnapshot } from "../search/snapshot.ts";
 import { backOff } from "../storage/backoff.ts";
+import { markBooks } from "./books.ts";
 import { ADD_OPTIONS, type AddOptions, auditInput, detailsOf, type Publishing, withSource } from "./build.ts";
 import { loadCanaries, runCanaries } from "./canaries.ts";
 import { Compactor } from "./compact.ts";
@@ -25,7 +25,7 @@ const RACES_WITH_MERGING = 3;
 const IDS_AT_ONCE = 65536;
 
 /** The new splits no longer fit the index: another writer took their running ids, or changed its schema or shards. */
-export class Outdated extends PigeonholeError {
+class Outdated extends PigeonholeError {
   constructor(location: string) {
     super(
       "conflict",
@@ -125,7 +125,9 @@ export async function publishAdd(
 function unitedSchema(recorded: RecordedSchema | undefined, added: Schema): Schema | undefined {
   if (!recorded) return added;
   const agrees = Object.entries(recorded.fields).every(([name, field]) => {
-    const { type, analyzer, keyword, format } = (name === ID_FIELD ? field : fieldOf(added, name)) ?? field;
+    // A field that becomes the id becomes a keyword.
+    if (name === added.id || name === ID_FIELD) return true;
+    const { type, analyzer, keyword, format } = fieldOf(added, name) ?? field;
     return (
       type === field.type &&
       analyzer === field.analyzer &&
@@ -149,24 +151,4 @@ async function markIds(deletion: Deletion, snapshot: Snapshot, added: SplitEntry
       }
     }
   });
-}
-
-/** A book that is added again loses all its passages, also those past its new end. */
-async function markBooks(
-  deletion: Deletion,
-  snapshot: Snapshot,
-  known: Record<string, string>,
-  added: Record<string, string>,
-): Promise<void> {
-  const again = Object.keys(added).filter((book) => Object.hasOwn(known, book));
-  for (const book of again.filter((book) => known[book] !== added[book])) {
-    const earlier = new Deletion(snapshot);
-    await earlier.mark(values("book", [book]));
-    if (earlier.documents === 0) continue;
-    throw new PigeonholeError(
-      "input",
-      `${added[book]} would replace the book ${quoted(book)}, which came from ${known[book]}. Rename the file, or delete that book first.`,
-    );
-  }
-  await deletion.mark(values("book", again));
 }

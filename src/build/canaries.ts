@@ -5,7 +5,7 @@ import { PigeonholeError } from "../errors.ts";
 import { parseJson, stringifyJson } from "../schema/json.ts";
 import { quoted } from "../schema/values.ts";
 import { search } from "../search/search.ts";
-import { type SnapshotContents, withSnapshot } from "../search/snapshot.ts";
+import { type Snapshot, type SnapshotContents, withSnapshot } from "../search/snapshot.ts";
 import type { Dsl } from "../search/types.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -43,11 +43,21 @@ export async function runCanaries(
   if (canaries.length === 0) return auditCanaries(0, missed);
   await withSnapshot(workspace.reader, contents, async (snapshot) => {
     for (const { query, id } of canaries) {
-      const filter = { ids: { values: [id] } };
-      if ((await search(snapshot, { query, filter, top: 0 })).total === 1) continue;
-      const { total: exists } = await search(snapshot, { filter, top: 0 });
-      missed.push(`${stringifyJson(query)} does not find ${quoted(id)}${exists ? "" : ", which is not in the index"}`);
+      const cause = await whyMissed(snapshot, query, id);
+      if (cause !== undefined) missed.push(`${stringifyJson(query)} does not find ${quoted(id)}${cause}`);
     }
   });
   return auditCanaries(canaries.length, missed);
+}
+
+/** Nothing if the query finds the document. A query that the version refuses, say for a field that is gone, misses. */
+async function whyMissed(snapshot: Snapshot, query: Canary["query"], id: string): Promise<string | undefined> {
+  const filter = { ids: { values: [id] } };
+  try {
+    if ((await search(snapshot, { query, filter, top: 0 })).total === 1) return undefined;
+  } catch (error) {
+    if (error instanceof PigeonholeError && error.code === "query") return ` (${error.message})`;
+    throw error;
+  }
+  return (await search(snapshot, { filter, top: 0 })).total ? "" : ", which is not in the index";
 }

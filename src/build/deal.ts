@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Source } from "../sources/types.ts";
 import { BadRecord } from "../split/problems.ts";
 import type { WritableStorage } from "../storage/types.ts";
+import { abortable } from "./abort.ts";
 import { type Lane, ThreadLane } from "./lanes.ts";
 import { Places } from "./places.ts";
 import { type CheckedSplit, type Garbled, type NumberedBatch, Task, type TaskOptions } from "./task.ts";
@@ -66,22 +67,6 @@ export async function deal(storage: WritableStorage, source: Source, dealing: De
   } finally {
     crew.close();
   }
-}
-
-/** Settles as the promise does, unless the signal comes first: a stalled input must not hold up an abort. */
-export function unlessAborted<Result>(promise: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
-}
-
-function abortable<Item>(items: AsyncIterable<Item>, signal: AbortSignal | undefined): AsyncIterable<Item> {
-  const iterator = items[Symbol.asyncIterator]();
-  const next = (): Promise<IteratorResult<Item>> => unlessAborted(iterator.next(), signal);
-  return { [Symbol.asyncIterator]: () => ({ next, return: iterator.return?.bind(iterator) }) };
 }
 
 /** The lanes of one build. Without shards each batch goes to one lane; with shards, each lane picks its own from all. */

@@ -4,12 +4,14 @@ import { PigeonholeError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { values } from "../query/nodes.ts";
 import { ID_FIELD, type Schema } from "../schema/types.ts";
+import { quoted } from "../schema/values.ts";
 import { matchingDocuments } from "../search/pass.ts";
 import { type Snapshot, withSnapshot } from "../search/snapshot.ts";
 import type { SchemaGuess, Source, SourceReport } from "../sources/types.ts";
 import { uniteTerms } from "../split/inspect.ts";
 import type { WritableStorage } from "../storage/types.ts";
-import { type Dealt, deal, type Progress, unlessAborted } from "./deal.ts";
+import { unlessAborted } from "./abort.ts";
+import { type Dealt, deal, type Progress } from "./deal.ts";
 import type { Places } from "./places.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -76,7 +78,12 @@ export async function ingest(workspace: Workspace, source: Source, ingestion: In
 export async function writeSplits(storage: WritableStorage, source: Source, ingestion: Ingestion): Promise<Ingested> {
   const { shards = 1, firstRunningId, onProgress, signal } = ingestion;
   const budget = budgetOf(ingestion);
+  if (shards > (budget.memoryBytes / MB) * LIMITS.shardsPerMegabyte) {
+    const least = Math.ceil(shards / LIMITS.shardsPerMegabyte);
+    throw new PigeonholeError("usage", `${shards} shards need at least ${least} MB. Raise --memory.`);
+  }
   const write = async ({ schema, inferred, final }: SchemaGuess): Promise<Ingested> => {
+    if (schema.id === undefined && firstRunningId === 0) refuseObjectAsId(inferred);
     const guessed = final ? [] : inferred;
     const dealt = await deal(storage, source, {
       ...budget,
@@ -92,10 +99,21 @@ export async function writeSplits(storage: WritableStorage, source: Source, inge
   const guess = await unlessAborted(source.infer("sample"), signal);
   return write(guess).catch(async (error) => {
     if (guess.final || !(error instanceof PigeonholeError) || error.code !== "input") throw error;
-    const whole = await source.infer("whole").catch(() => Promise.reject(error));
+    const whole = await unlessAborted(source.infer("whole"), signal);
     if (JSON.stringify(whole.schema) === JSON.stringify(guess.schema)) throw error;
     return write(whole);
   });
+}
+
+/** Such records would get running numbers, and adding one again would replace nothing. */
+function refuseObjectAsId(inferred: string[]): void {
+  const part = inferred.find((name) => /^_?id\./.test(name));
+  if (part === undefined) return;
+  throw new PigeonholeError(
+    "input",
+    `The field ${quoted(part.split(".")[0])} is an object, and an id must be one value. Choose a field with --id, ` +
+      `such as ${quoted(part)}. For running numbers, give each field of the object a type in --schema.`,
+  );
 }
 
 /** Takes on the files that tasks have written, and checks what no task can: that no two of them share an id. */

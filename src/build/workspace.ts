@@ -1,6 +1,9 @@
 import { commit, mayHaveLanded } from "../catalog/commit.ts";
-import { filesOf } from "../catalog/names.ts";
+import { findHead } from "../catalog/manifest.ts";
+import { filesOf, namedAtMs } from "../catalog/names.ts";
+import type { History } from "../catalog/record.ts";
 import type { Contents, Manifest } from "../catalog/types.ts";
+import { PigeonholeError } from "../errors.ts";
 import { Reader } from "../split/reader.ts";
 import { openWritableStorage } from "../storage/open.ts";
 import type { WritableStorage } from "../storage/types.ts";
@@ -32,8 +35,17 @@ export class Workspace {
   ): Promise<Result> {
     const isOwn = typeof location === "string";
     const workspace = new Workspace(isOwn ? await openWritableStorage(location) : location, isOwn, signal);
+    const startedMs = Date.now();
     try {
       return await work(workspace);
+    } catch (cause) {
+      const swept = (await workspace.#historyAfter(cause))?.swept;
+      if (!swept || namedAtMs(swept) < startedMs) throw cause;
+      throw new PigeonholeError(
+        "conflict",
+        `A purge or vacuum of ${workspace.storage.location} removed files of this write. Nothing was changed. Try again.`,
+        { cause },
+      );
     } finally {
       await workspace.discard();
       if (isOwn) await workspace.storage.close();
@@ -60,12 +72,14 @@ export class Workspace {
     for (const name of names) this.#files.add(name);
   }
 
-  /** As the catalog's `commit`. */
+  /** As the catalog's `commit`. It starts again if a purge or vacuum removes the version that `change` is reading. */
   async commit(
     change: (current: Manifest | undefined) => Promise<Contents | undefined>,
   ): Promise<Manifest | undefined> {
+    let base = Number.POSITIVE_INFINITY;
     try {
       const manifest = await commit(this.storage, async (current) => {
+        base = current?.version ?? base;
         const contents = await change(current);
         this.signal?.throwIfAborted();
         return contents;
@@ -74,8 +88,15 @@ export class Workspace {
       return manifest;
     } catch (error) {
       if (mayHaveLanded(error)) this.#files.clear();
+      if (base < ((await this.#historyAfter(error))?.oldest ?? 0)) return this.commit(change);
       throw error;
     }
+  }
+
+  /** What has been removed on purpose, if the error may be that of a missing file. */
+  async #historyAfter(error: unknown): Promise<History | undefined> {
+    if (!(error instanceof PigeonholeError) || error.code !== "damaged") return undefined;
+    return (await findHead(this.storage).catch(() => undefined))?.history;
   }
 
   /** Removes the files that are not published. What cannot be removed now is left to vacuum. */

@@ -18,20 +18,23 @@ const FIRST_WAIT_MS = 10;
 /** How many commits may land on top of one whose reply was lost before recognising it takes `versions/`. */
 const PARENTS = 32;
 
-class UnknownOutcome extends PigeonholeError {
-  constructor(location: string, version: number, cause: unknown) {
-    super(
-      "storage",
-      `Version ${version} of ${location} may or may not have been published. ${(cause as Error).message} ` +
-        "Look at `pigeonhole versions` before trying again.",
-      { cause },
-    );
+/** A failure after which the write may be, or may yet become, published. So its new files must be kept. */
+export class MayHaveLanded extends PigeonholeError {
+  constructor(message: string, cause: unknown) {
+    super("storage", message, { cause });
   }
 }
 
-/** Whether a commit that threw this may be, or may yet become, published. If so, its new files must be kept. */
+function unknownOutcome(location: string, version: number, cause: unknown): MayHaveLanded {
+  return new MayHaveLanded(
+    `Version ${version} of ${location} may or may not have been published. ${(cause as Error).message} ` +
+      "Look at `pigeonhole versions` before trying again.",
+    cause,
+  );
+}
+
 export function mayHaveLanded(error: unknown): boolean {
-  return error instanceof UnknownOutcome;
+  return error instanceof MayHaveLanded;
 }
 
 /**
@@ -124,7 +127,7 @@ async function replaceHead(
     if (await storage.put(CURRENT, bytes, base ? { tag: base.tag } : { absent: true })) return true;
   } catch (error) {
     if (error instanceof PutFailure) {
-      throw error.effect === "none" ? error : new UnknownOutcome(storage.location, mine.version, error);
+      throw error.effect === "none" ? error : unknownOutcome(storage.location, mine.version, error);
     }
     failure = error;
   }
@@ -135,7 +138,7 @@ async function replaceHead(
     // The condition still holds, so a request that got no answer may yet arrive.
     if (failure) throw failure;
   } catch (error) {
-    throw new UnknownOutcome(storage.location, mine.version, failure ?? error);
+    throw unknownOutcome(storage.location, mine.version, failure ?? error);
   }
   throw conditionsUnsupported(storage.location, "refuses valid");
 }

@@ -53,7 +53,9 @@ interface Policy extends VacuumOptions {
 /** Removes the versions superseded longer ago than the retention, and the index's files that no other version names. */
 export async function vacuum(storage: WritableStorage, options: VacuumOptions = {}): Promise<VacuumReport> {
   const { retainMs = DEFAULT_RETAIN_MS, now = Date.now() } = options;
-  if (!(retainMs >= 0)) throw new PigeonholeError("usage", `The retention must be zero or more, not ${retainMs}.`);
+  if (!(typeof retainMs === "number" && retainMs >= 0)) {
+    throw new PigeonholeError("usage", `The retention must be zero or more milliseconds, not ${retainMs}.`);
+  }
   const cutoff = now - retainMs;
   return collect(storage, {
     ...options,

@@ -22,7 +22,8 @@ export async function rollback(storage: WritableStorage, version: number, timing
     // Vacuum gives a version up in CURRENT before it removes any file, so then either this fails or the commit does.
     const old = await readVersion(storage, head, version);
     await requireFiles(storage, head, old);
-    const { next } = head.manifest;
+    // A version that never had a document leaves the choice of the id open, and its counters say so.
+    const { next } = old.next.id === 0 ? old : head.manifest;
     return {
       ...old,
       operation: "rollback",

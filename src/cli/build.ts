@@ -73,8 +73,6 @@ function withInputOptions(writer: Command): Command {
 
 function optionsOf(input: string[], { json: _, id, ...options }: Flags, signal: AbortSignal): BuildOptions {
   const onProgress = (progress: Progress): void => showProgress(() => describe(progress));
-  // A read that waits on a silent pipe would keep the input from closing.
-  if (input.includes("-")) signal.addEventListener("abort", () => process.stdin.destroy());
   return { ...options, input, id: id?.length === 1 ? id[0] : id, onProgress, signal };
 }
 

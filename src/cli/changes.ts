@@ -1,6 +1,7 @@
 // `delete`, `merge`, `rollback` and `vacuum`.
 import { type Command, Option } from "commander";
-import type { MergeOptions, RemoveOptions, RemoveReport } from "../build/maintain.ts";
+import type { RemoveOptions, RemoveReport } from "../build/remove.ts";
+import type { MergeOptions } from "../build/rewrite.ts";
 import type { VacuumReport } from "../catalog/vacuum.ts";
 import { duration, json, wholeNumber } from "./arguments.ts";
 import { counted, size } from "./format.ts";
@@ -20,8 +21,6 @@ interface VacuumFlags extends CommonFlags {
   dryRun?: boolean;
 }
 
-const maintain = () => import("../build/maintain.ts");
-
 export function defineChanges(program: Command): void {
   const deleter = command(program, "delete <location>", "delete documents, by id or by query", [
     "delete shop --id sku-1 sku-2",
@@ -39,7 +38,7 @@ export function defineChanges(program: Command): void {
   withMergeOptions(
     command(program, "merge <location>", "join splits, and leave deleted documents out", ["merge shop"]),
   ).action(async (index: string, { json, ...options }: MergeFlags) => {
-    const { merge } = await maintain();
+    const { merge } = await import("../build/rewrite.ts");
     showProgress(() => "Merging");
     await showWrite(
       { json },
@@ -52,7 +51,8 @@ export function defineChanges(program: Command): void {
     .argument("<location>")
     .argument("<version>", "as `versions` lists it", wholeNumber)
     .action(async (index: string, version: number, flags: CommonFlags) => {
-      const report = await (await maintain()).rollback({ index, version });
+      const { rollback } = await import("../build/history.ts");
+      const report = await rollback({ index, version });
       show(flags, report, () => [`Restored version ${version}.`, ...writeLines({ ...report, audits: [] })]);
     });
 
@@ -63,7 +63,8 @@ export function defineChanges(program: Command): void {
     .option("--retain <duration>", "how long a superseded version is kept; default: 7d", duration)
     .option("--dry-run", "only report")
     .action(async (index: string, { json, retain, dryRun }: VacuumFlags) => {
-      const report = await (await maintain()).vacuum({ index, retainMs: retain, dryRun });
+      const { vacuum } = await import("../build/history.ts");
+      const report = await vacuum({ index, retainMs: retain, dryRun });
       show({ json }, report, () => vacuumLines(report, dryRun));
     });
 }
@@ -81,7 +82,7 @@ function isUnchanged({ published, version }: { published: boolean; version?: num
 
 async function runDelete(index: string, { json, id: ids, dsl, query = dsl, ...options }: DeleteFlags): Promise<void> {
   if (ids === undefined && query === undefined) throw usageError("Say what to delete, with --id, --query or --dsl.");
-  const { remove } = await maintain();
+  const { remove } = await import("../build/remove.ts");
   const render = (report: RemoveReport): Line[] => {
     if (report.version === undefined) return writeLines(report);
     if (options.dryRun) return [`Would delete ${counted(report.deleted, "document")}.`];

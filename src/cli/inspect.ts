@@ -25,7 +25,7 @@ export function defineInspect(program: Command): void {
   command(program, "versions <location>", "list the versions that can be searched or restored", [
     "versions lake",
   ]).action(async (location: string, flags: CommonFlags) => {
-    const { versions } = await import("../build/maintain.ts");
+    const { versions } = await import("../build/history.ts");
     show(flags, await versions(location), (listed) =>
       headedTable(
         ["version", "created", "operation", "documents", "splits", "bytes"],

@@ -24,7 +24,9 @@ export async function interruptible<Result>(work: (signal: AbortSignal) => Promi
   try {
     return await work(controller.signal);
   } catch (error) {
-    throw controller.signal.reason ?? error;
+    if (!controller.signal.aborted) throw error;
+    const { mayHaveLanded } = await import("../catalog/commit.ts");
+    throw mayHaveLanded(error) ? error : controller.signal.reason;
   } finally {
     stopListening();
   }
