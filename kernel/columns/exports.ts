@@ -1,8 +1,8 @@
 // What src/search uses to sort and aggregate.
-export { constantColumn, fillGroups, groupAt, selectLacking, setGroup } from "./groups";
+export { constantColumn, fillGroups, groupAt, selectLacking, selectWithin, setGroup } from "./groups";
 export * from "./numbers";
 export * from "./planes";
-export { selectionCount, selectMatches } from "./selection";
+export { matchBitmap, selectionCount, selectMatches } from "./selection";
 export * from "./shared";
 export * from "./sort";
 export {

@@ -2,6 +2,7 @@
 import { Span } from "../buffer";
 import { Column } from "../format/column";
 import { borrowSpan, borrowStruct, zero } from "../search/arena";
+import { hasBit } from "../search/bitmap";
 import { scope } from "../search/node";
 import { Selection } from "./selection";
 import { ordinalTable, Tally, tallyCount, tallyOrdinal } from "./tally";
@@ -57,11 +58,27 @@ function setOwner(tally: Tally, group: Group, owners: Span<u32>, owner: u32): vo
   for (let entry = group.from; entry < group.to; entry++) owners.set(tallyOrdinal(tally, entry), owner);
 }
 
-/** The documents that have no value in a column which is not single. They take the place of the tally's groups. */
-export function selectLacking(tally: Tally, selection: Selection, column: Column): Selection {
+/** An empty group with room for a whole selection. It takes the place of the tally's groups. */
+function soleGroup(tally: Tally, selection: Selection): Group {
   setGroup(tally, 0, 0, 0);
-  const lacking = groupAt(tally, 0);
-  lacking.reset(changetype<Span<u32>>(tally.docs.reserve(4 * selection.count)));
+  const group = groupAt(tally, 0);
+  group.reset(changetype<Span<u32>>(tally.docs.reserve(4 * selection.count)));
+  return group;
+}
+
+/** The documents that a bitmap has too. */
+export function selectWithin(tally: Tally, selection: Selection, bits: Span<u64>): Selection {
+  const within = soleGroup(tally, selection);
+  const docs = selection.docs();
+  for (let i: u32 = 0; i < selection.count; i++) {
+    if (inline.always(hasBit(bits, docs.get(i)))) within.add(docs.get(i));
+  }
+  return within;
+}
+
+/** The documents that have no value in a column which is not single. */
+export function selectLacking(tally: Tally, selection: Selection, column: Column): Selection {
+  const lacking = soleGroup(tally, selection);
   const docs = selection.docs();
   for (let i: u32 = 0; i < selection.count; i++) {
     if (column.start(docs.get(i)) === column.start(docs.get(i) + 1)) lacking.add(docs.get(i));

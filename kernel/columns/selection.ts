@@ -1,6 +1,6 @@
 import { Span } from "../buffer";
 import { borrowSpan, borrowStruct } from "../search/arena";
-import { listBits } from "../search/bitmap";
+import { emptyBitmap, listBits, setBits } from "../search/bitmap";
 import { sift } from "../search/list";
 import { match } from "../search/match";
 import { Kind, Node, scope } from "../search/node";
@@ -46,6 +46,15 @@ export function selectMatches(root: Node): Selection {
   if (matches.isBitmap) selection.bits = matches.bits;
   else selection.listed = matches.docs;
   return selection;
+}
+
+/** The matches of a query as a bitmap, which may belong to a list. */
+export function matchBitmap(root: Node): Span<u64> {
+  const matches = match(root);
+  if (matches.isBitmap) return matches.bits;
+  const bits = emptyBitmap(scope.words);
+  setBits(bits, matches.docs, matches.count);
+  return bits;
 }
 
 /** Whether looking each posting up in the other lists costs less than filling a bitmap and reading it out. */

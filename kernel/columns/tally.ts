@@ -155,16 +155,21 @@ export function entriesBefore(tally: Tally, ordinal: u32): u32 {
   return low;
 }
 
-/** Keeps the `size` entries with the highest counts, of which there are more. A tie goes to the lower ordinal. */
-export function keepCommonest(tally: Tally, size: u32): void {
+/**
+ * Keeps the `size` entries with the highest counts, of which there are more. A tie goes to the lower ordinal.
+ * Returns the sum of the other counts that reach `minCount`.
+ */
+export function keepCommonest(tally: Tally, size: u32, minCount: u32): u32 {
   const counts = tally.counts.as<u32>();
   const length = tally.length;
   // A heap of the highest counts, with the least on top.
   tally.docs.reserve(4 * size);
   const heap = tally.docs.as<u32>();
   memory.fill(heap.address, 0, 4 * size);
+  let others: u32 = 0;
   for (let entry: u32 = 0; entry < length; entry++) {
     const count = counts.get(entry);
+    others += select<u32>(count, 0, count >= minCount);
     if (count <= heap.get(0)) continue;
     let place: u32 = 0;
     for (let child: u32 = 1; child < size; child = 2 * place + 1) {
@@ -183,6 +188,8 @@ export function keepCommonest(tally: Tally, size: u32): void {
     const count = counts.get(entry);
     if (count < least || (count === least && ties === 0)) continue;
     ties -= u32(count === least);
+    others -= select<u32>(count, 0, count >= minCount);
     tally.add(tallyOrdinal(tally, entry), count);
   }
+  return others;
 }

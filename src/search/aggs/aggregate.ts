@@ -14,7 +14,7 @@ import { parseAggregations } from "./parse.ts";
 import { type Buckets, Merger, type Part } from "./part.ts";
 import type { Aggregation, Plan } from "./plan.ts";
 import { prepareSplit, SplitAggregator } from "./split.ts";
-import { isWide, WideTally } from "./wide.ts";
+import { type WideTally, wideTally } from "./wide.ts";
 
 /** Counts and aggregates the matches. */
 export class Aggregator implements Collector {
@@ -35,9 +35,7 @@ export class Aggregator implements Collector {
   constructor(aggregations: Aggregation[], whole?: Snapshot) {
     this.#aggregations = aggregations;
     this.#isWhole = whole?.splits.length === 1;
-    this.wide = aggregations.map((aggregation) =>
-      whole && isWide(aggregation, whole) ? new WideTally(aggregation) : undefined,
-    );
+    this.wide = aggregations.map((aggregation) => whole && wideTally(aggregation, whole));
   }
 
   prepare(split: Split, fetcher: Fetcher): void {
@@ -45,12 +43,13 @@ export class Aggregator implements Collector {
   }
 
   /** A split that comes again, because another collector had to wait, counts once. */
-  collect(root: number, { call, split, fetcher }: Binder, number: number): void {
+  collect(root: number, binder: Binder, number: number): void {
+    const { call, split, fetcher } = binder;
     const selection = call.selectMatches(root);
     const count = call.selectionCount(selection);
     this.selection = selection;
     if (number === this.#done || count === 0) return;
-    const aggregator = new SplitAggregator(split, fetcher, this.#held);
+    const aggregator = new SplitAggregator(binder, this.#held);
     const parts = this.#aggregations.map((aggregation, i) =>
       this.wide[i] ? null : aggregator.aggregate(aggregation, selection, 0, this.#isWhole),
     );
@@ -86,9 +85,11 @@ export async function completeAggs(
     parts[i] = await pass.until(() => wide.part(snapshot, pass.fetcher));
     const { aggregation } = wide;
     if (aggregation.kind !== "terms" || aggregation.common.subs.length === 0 || !parts[i]) continue;
-    const again = new Aggregator([{ ...aggregation, chosen: (parts[i] as Buckets).keys }]);
+    const counted = parts[i] as Buckets;
+    if (counted.keys.length === 0) continue;
+    const again = new Aggregator([{ ...aggregation, chosen: counted.keys }]);
     await pass.finish(again);
-    [parts[i]] = again.parts();
+    parts[i] = { ...(again.parts()[0] as Buckets), others: counted.others };
   }
   const known = await knownValues(snapshot, request, plan, options());
   snapshot.reader.cache.trim();

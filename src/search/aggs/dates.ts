@@ -126,7 +126,8 @@ function partOf(token: string, format: string): Part {
   }
   const number = NUMBERS[token[0]];
   if (!number || token.length > (/[yu]/.test(token) ? 4 : 2)) throw unsupported(format, quoted(token));
-  return (clock) => padded(number(clock), token.length);
+  // ISO 8601 marks a year that runs over its four digits.
+  return (clock) => (token.length === 4 && number(clock) > 9999 ? "+" : "") + padded(number(clock), token.length);
 }
 
 function unsupported(format: string, part: string): Error {

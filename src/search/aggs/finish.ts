@@ -5,8 +5,8 @@ import { quoted } from "../../schema/values.ts";
 import type { Reader } from "../../split/reader.ts";
 import { compareValues, type Value } from "../values.ts";
 import { javaDouble } from "./parse-buckets.ts";
-import { type Buckets, type Measures, mergeParts, type Part } from "./part.ts";
-import type { Aggregation, Common, Criterion, Histogram, Metric, Plan, Ranges, Terms } from "./plan.ts";
+import { type Buckets, emptyRows, type Measures, mergeParts, type Part } from "./part.ts";
+import type { Aggregation, Common, Criterion, Filters, Histogram, Metric, Named, Plan, Ranges, Terms } from "./plan.ts";
 import { quotient, wholeSum } from "./sum.ts";
 
 type Result = Record<string, unknown>;
@@ -56,6 +56,8 @@ function bodyOf(finishing: Finishing, aggregation: Aggregation, part: Part): Res
       return termsOf(finishing, aggregation, rows);
     case "ranges":
       return rangesOf(finishing, aggregation, rows);
+    case "filters":
+      return filtersOf(finishing, aggregation, rows);
     case "histogram":
       return histogramOf(finishing, aggregation, rows);
   }
@@ -83,14 +85,15 @@ function figureOf({ name, source }: Common, figure: "min" | "max" | "avg" | "sum
 }
 
 function termsOf(finishing: Finishing, terms: Terms, found: Buckets): Result {
-  const { common, size, minDocCount } = terms;
+  const { common, size, minDocCount, admits } = terms;
   const known =
     minDocCount === 0 ? (finishing.known[finishing.plan.exhaustive.indexOf(terms)] as Buckets | null) : null;
-  const rows = known ? withKeys(common, found, endsOf(known.keys, size + found.keys.length)) : found;
+  const listed = admits ? known?.keys.filter(admits) : known?.keys;
+  const rows = listed ? withKeys(common, found, endsOf(listed, size + found.keys.length)) : found;
   const chosen = choose(finishing, terms, rows, size);
   spend(finishing, common, chosen.length);
   let others = rows.others;
-  for (let row = 0; row < rows.counts.length; row++) others += rows.counts[row];
+  for (let row = 0; row < rows.counts.length; row++) if (rows.counts[row] >= minDocCount) others += rows.counts[row];
   const buckets = chosen.map((row) => {
     others -= rows.counts[row];
     return bucketOf(finishing, common, rows, row, labelOf(common, rows.keys[row]));
@@ -108,6 +111,14 @@ function rangesOf(finishing: Finishing, { common, spans, keyed }: Ranges, found:
   const rows = withKeys(common, found, [...spans.keys()]);
   const buckets = spans.map(({ label }, row) => bucketOf(finishing, common, rows, row, { ...label }));
   return { buckets: keyed ? Object.fromEntries(buckets.map(({ key, ...bucket }) => [key, bucket])) : buckets };
+}
+
+function filtersOf(finishing: Finishing, { common, queries, shape }: Filters, found: Buckets): Result {
+  spend(finishing, common, queries.length);
+  const rows = withKeys(common, found, [...queries.keys()]);
+  const buckets = queries.map((_, row) => bucketOf(finishing, common, rows, row, {}));
+  if (shape === "bucket") return buckets[0];
+  return { buckets: shape === "list" ? buckets : Object.fromEntries(shape.map((name, row) => [name, buckets[row]])) };
 }
 
 function histogramOf(finishing: Finishing, histogram: Histogram, found: Buckets): Result {
@@ -140,12 +151,8 @@ function cellsOf({ room, clock }: Finishing, { common, grid, bounds }: Histogram
   return cells;
 }
 
-function emptyRows({ subs }: Common, keys: Value[]): Buckets {
-  return { keys, counts: keys.map(() => 0), subs: subs.map(() => keys.map(() => null)), others: 0 };
-}
-
 /** With an empty row for each of these rising keys that has none. */
-function withKeys(common: Common, rows: Buckets, keys: Value[]): Buckets {
+function withKeys(common: Named, rows: Buckets, keys: Value[]): Buckets {
   return mergeParts(rows, emptyRows(common, keys)) as Buckets;
 }
 
@@ -191,7 +198,7 @@ function labelOf({ spell }: Common, key: Value): Result {
   return spell ? { key_as_string: spell(key as number), key } : { key };
 }
 
-function bucketOf(finishing: Finishing, { subs }: Common, rows: Buckets, row: number, bucket: Result): Result {
+function bucketOf(finishing: Finishing, { subs }: Named, rows: Buckets, row: number, bucket: Result): Result {
   if (row % ROWS_PER_CHECK === 0) finishing.clock?.checkTime();
   bucket.doc_count = rows.counts[row];
   for (let i = 0; i < subs.length; i++)
@@ -199,12 +206,12 @@ function bucketOf(finishing: Finishing, { subs }: Common, rows: Buckets, row: nu
   return bucket;
 }
 
-function spend(finishing: Finishing, common: Common, buckets: number): void {
+function spend(finishing: Finishing, common: Named, buckets: number): void {
   finishing.room -= buckets;
   if (finishing.room < 0) throw tooMany(common);
 }
 
-function tooMany({ name }: Common): Error {
+function tooMany({ name }: Named): Error {
   return queryError(
     `With ${quoted(name)}, the result is past the limit of ${LIMITS.buckets.toLocaleString("en-US")} buckets. ` +
       'Use a wider interval, a smaller "size" or a "min_doc_count" of 1, or narrow the query.',

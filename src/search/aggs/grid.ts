@@ -98,3 +98,16 @@ export function calendarGrid(unit: string, offset: number, zone: Zone): Grid {
   }
   return dateGrid(offset, (MOST_DAYS[unit] + 1) * DAY, floor, (cell) => startAfter(cell, 1));
 }
+
+/** The first index after `from` that passes, or `end`. All later ones pass too. Near ones are found soonest. */
+export function firstAfter(from: number, end: number, passes: (index: number) => boolean): number {
+  let step = 1;
+  for (; from + step < end && !passes(from + step); step *= 2) from += step;
+  let to = Math.min(from + step, end);
+  while (to - from > 1) {
+    const middle = (from + to) >>> 1;
+    if (passes(middle)) to = middle;
+    else from = middle;
+  }
+  return to;
+}

@@ -4,6 +4,7 @@ import { between } from "../../query/comparisons.ts";
 import { Context, queryError } from "../../query/context.ts";
 import { Parameters, soleEntry } from "../../query/parameters.ts";
 import { quoted } from "../../schema/values.ts";
+import { parseAdmission } from "./admission.ts";
 import type { Dates } from "./dates.ts";
 import { calendarGrid, calendarUnit, durationOf, fixedGrid, type Grid, numberGrid } from "./grid.ts";
 import type { Common, Criterion, Histogram, Ranges, Span, Terms } from "./plan.ts";
@@ -15,13 +16,14 @@ const STATS = ["count", "min", "max", "avg", "sum"];
 /** For parts that name no field. */
 const PLAIN = new Context({ fields: {} }, "search");
 
-export function parseTerms(common: Common, parameters: Parameters): Terms {
+export function parseTerms(common: Common, parameters: Parameters, dates: Dates | undefined): Terms {
   const size = parameters.count("size") ?? DEFAULT_SIZE;
   if (size === 0) throw parameters.wrong("size", "1 or more", size);
   // It asks for more accuracy, and the counts are exact.
   parameters.count("shard_size");
   const order = parseOrder(common, parameters) ?? COMMONEST_FIRST;
-  return { kind: "terms", common, size, order, minDocCount: parameters.count("min_doc_count") ?? 1 };
+  const admits = parseAdmission(common, parameters, dates);
+  return { kind: "terms", common, size, order, minDocCount: parameters.count("min_doc_count") ?? 1, admits };
 }
 
 function parseOrder({ name, subs }: Common, parameters: Parameters): Criterion[] | undefined {

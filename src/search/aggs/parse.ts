@@ -7,9 +7,10 @@ import { isNumeric } from "../../split/keys.ts";
 import { givenValue, valueField } from "../values.ts";
 import { type Dates, datesOf } from "./dates.ts";
 import { parseDateHistogram, parseHistogram, parseRanges, parseTerms } from "./parse-buckets.ts";
+import { FILTERS, parseFilters } from "./parse-filters.ts";
 import { type Aggregation, type Common, METRICS, type MetricType, type Plan } from "./plan.ts";
 
-const BUCKETS = ["terms", "range", "date_range", "histogram", "date_histogram"];
+const BUCKETS = ["terms", "range", "date_range", "histogram", "date_histogram", ...FILTERS];
 const TYPES: string[] = [...METRICS, "cardinality", ...BUCKETS];
 const ON_ANY_FIELD = ["terms", "value_count", "cardinality"];
 
@@ -51,6 +52,8 @@ function parseOne(parsing: Parsing, name: string, definition: unknown, depth: nu
   const subs = inner === undefined ? [] : parseLevel(parsing, inner, depth + 1);
   if (subs.length > 0 && !BUCKETS.includes(type))
     throw refusal(name, `is a "${type}", which takes no sub-aggregations`);
+  const { meta } = definition;
+  if (FILTERS.includes(type)) return parseFilters(parsing.context, type, definition[type], { name, meta, subs });
 
   const parameters = new Parameters(parsing.context, type, definition[type]);
   const field = parameters.string("field");
@@ -69,7 +72,7 @@ function parseOne(parsing: Parsing, name: string, definition: unknown, depth: nu
   const missing =
     given === undefined ? undefined : (dates?.read("missing", given) ?? givenValue(source, given, '"missing"'));
   const spell = dates?.spell ?? (holds === "boolean" && type === "terms" ? spellBoolean : undefined);
-  const aggregation = parseBody(type, { name, source, missing, spell, meta: definition.meta, subs }, parameters, dates);
+  const aggregation = parseBody(type, { name, source, missing, spell, meta, subs }, parameters, dates);
   parameters.finish();
   if (aggregation.kind === "terms" && aggregation.minDocCount === 0) parsing.plan.exhaustive.push(aggregation);
   return aggregation;
@@ -90,7 +93,7 @@ function typeOf(name: string, definition: Record<string, unknown>): string {
 function parseBody(type: string, common: Common, parameters: Parameters, dates: Dates | undefined): Aggregation {
   switch (type) {
     case "terms":
-      return parseTerms(common, parameters);
+      return parseTerms(common, parameters, dates);
     case "range":
     case "date_range":
       return parseRanges(common, parameters, dates);

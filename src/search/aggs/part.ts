@@ -1,5 +1,6 @@
 // What an aggregation found in some of the documents. Parts merge in any order, to the same result.
 import { compareValues, type Value } from "../values.ts";
+import type { Named } from "./plan.ts";
 import { addSums, type Sum } from "./sum.ts";
 
 /** Of a metric. It has seen at least one value. */
@@ -18,12 +19,16 @@ export interface Buckets {
   counts: number[];
   /** For each sub-aggregation, its part in each bucket. */
   subs: Part[][];
-  /** The counts of rows left out because they cannot be returned. For `cardinality`, the number of such rows. */
+  /** The counts of rows left out because others come before them. For `cardinality`, the number of such rows. */
   others: number;
 }
 
 /** Null if it found nothing. */
 export type Part = Measures | Buckets | null;
+
+export function emptyRows({ subs }: Named, keys: Value[]): Buckets {
+  return { keys, counts: keys.map(() => 0), subs: subs.map(() => keys.map(() => null)), others: 0 };
+}
 
 /** Both are parts of the same aggregation. Neither is changed. */
 export function mergeParts(a: Part, b: Part): Part {

@@ -1,9 +1,11 @@
 // Aggregations as they are run: checked, with their fields found and their defaults filled in.
+import type { Query } from "../../query/tree.ts";
 import type { Key } from "../../schema/types.ts";
 import type { Value, ValueField } from "../values.ts";
 import type { Grid } from "./grid.ts";
 
-export type Aggregation = Metric | Cardinality | Terms | Ranges | Histogram;
+export type Aggregation = OfField | Filters;
+export type OfField = Metric | Cardinality | Terms | Ranges | Histogram;
 
 export const METRICS = ["value_count", "sum", "min", "max", "avg", "stats"] as const;
 export type MetricType = (typeof METRICS)[number];
@@ -12,14 +14,18 @@ export type MetricType = (typeof METRICS)[number];
 export type Spelling = (value: number) => string;
 
 /** What every aggregation has. */
-export interface Common {
+export interface Named {
   name: string;
+  meta: unknown;
+  subs: Aggregation[];
+}
+
+/** What every aggregation of a field has. */
+export interface Common extends Named {
   source: ValueField;
   /** The value of documents that have none. */
   missing: Value | undefined;
   spell: Spelling | undefined;
-  meta: unknown;
-  subs: Aggregation[];
 }
 
 export interface Metric {
@@ -48,6 +54,8 @@ export interface Terms {
   size: number;
   order: readonly Criterion[];
   minDocCount: number;
+  /** Whether `include` and `exclude` let a value have a bucket. Undefined if there is neither. */
+  admits: ((value: Value) => boolean) | undefined;
   /** The rising keys of the buckets to return, if an earlier pass has chosen them. */
   chosen?: Value[];
 }
@@ -80,6 +88,15 @@ export interface Histogram {
   /** Cells that the buckets reach to, even if they are empty. */
   bounds: number[];
   keyed: boolean;
+}
+
+/** A bucket for each query: `filters`, and with one query `filter` and `missing`. */
+export interface Filters {
+  kind: "filters";
+  common: Named;
+  queries: Query[];
+  /** The result is the one bucket, a list of buckets, or an object of them under these names. */
+  shape: "bucket" | "list" | string[];
 }
 
 export interface Plan {

@@ -1,19 +1,26 @@
 // Aggregates the matches of one split. The kernel counts by ordinal; only what a part keeps is turned into values.
 import { LIMITS } from "../../limits.ts";
 import { queryError } from "../../query/context.ts";
+import type { Query } from "../../query/tree.ts";
 import type { Key } from "../../schema/types.ts";
 import { quoted } from "../../schema/values.ts";
+import { isNumeric } from "../../split/keys.ts";
 import type { Reader } from "../../split/reader.ts";
 import type { Split } from "../../split/split.ts";
 import type { Fetcher } from "../../storage/fetcher.ts";
+import { type Binder, NO_NODE } from "../bind.ts";
 import { keyOfValue, type Value, type Values, valuesOf } from "../values.ts";
-import { type Buckets, type Measures, mergeParts, type Part } from "./part.ts";
+import { firstAfter } from "./grid.ts";
+import { type Buckets, emptyRows, type Measures, mergeParts, type Part } from "./part.ts";
 import {
   type Aggregation,
   type Common,
+  type Filters,
   type Histogram,
   isByCount,
   type Metric,
+  type Named,
+  type OfField,
   type Ranges,
   type Terms,
 } from "./plan.ts";
@@ -34,7 +41,7 @@ interface Look {
 
 export function prepareSplit(aggregations: Aggregation[], split: Split, fetcher: Fetcher): void {
   for (const aggregation of aggregations) {
-    const values = valuesOf(split, aggregation.common.source);
+    const values = aggregation.kind === "filters" ? undefined : valuesOf(split, aggregation.common.source);
     values?.prepare(fetcher);
     if (aggregation.kind === "histogram" || (aggregation.kind === "metric" && sums(aggregation))) values?.keys(fetcher);
     prepareSplit(aggregation.common.subs, split, fetcher);
@@ -49,20 +56,25 @@ function sums({ type }: Metric): boolean {
 export class SplitAggregator {
   /** The parts and rows of sub-aggregations that the search has made. */
   held: number;
+  readonly #binder: Binder;
   readonly #split: Split;
   readonly #call: Reader["call"];
   readonly #fetcher: Fetcher;
   #constants: Map<Common, Source> | undefined;
   #edges: Map<Ranges, number[]> | undefined;
+  /** The matches of each filter, or 0 for none. */
+  #bitmaps: Map<Query, number> | undefined;
 
-  constructor(split: Split, fetcher: Fetcher, held: number) {
-    this.#split = split;
-    this.#call = split.reader.call;
-    this.#fetcher = fetcher;
+  constructor(binder: Binder, held: number) {
+    this.#binder = binder;
+    this.#split = binder.split;
+    this.#call = binder.call;
+    this.#fetcher = binder.fetcher;
     this.held = held;
   }
 
   aggregate(aggregation: Aggregation, selection: number, depth: number, isWhole: boolean): Part {
+    if (aggregation.kind === "filters") return this.#filters(aggregation, selection, depth, isWhole);
     const { common } = aggregation;
     const call = this.#call;
     const source = valuesOf(this.#split, common.source);
@@ -83,6 +95,31 @@ export class SplitAggregator {
       isWhole: false,
     };
     return mergeParts(part, this.#partOf(aggregation, look));
+  }
+
+  #filters({ common, queries }: Filters, selection: number, depth: number, isWhole: boolean): Buckets {
+    const call = this.#call;
+    const part = emptyRows(common, []);
+    for (const [place, query] of queries.entries()) {
+      const bits = this.#bitmapOf(query);
+      const group = bits && call.selectWithin(call.tallyAt(depth), selection, bits);
+      if (group === 0 || call.selectionCount(group) === 0) continue;
+      part.keys.push(place);
+      part.counts.push(call.selectionCount(group));
+      this.#descend(common, part, group, depth, isWhole);
+    }
+    return part;
+  }
+
+  #bitmapOf(query: Query): number {
+    this.#bitmaps ??= new Map();
+    let bits = this.#bitmaps.get(query);
+    if (bits === undefined) {
+      const node = this.#binder.bind(query, 0);
+      bits = node === NO_NODE || this.#fetcher.waiting ? 0 : this.#call.matchBitmap(node);
+      this.#bitmaps.set(query, bits);
+    }
+    return bits;
   }
 
   /** `missing` as a field of its own, in which every document has that value. */
@@ -106,7 +143,7 @@ export class SplitAggregator {
     return constant;
   }
 
-  #partOf(aggregation: Aggregation, look: Look): Part {
+  #partOf(aggregation: OfField, look: Look): Part {
     if (aggregation.kind === "metric") return this.#measures(aggregation, look);
     const call = this.#call;
     const { source, column, selection, depth } = look;
@@ -116,7 +153,7 @@ export class SplitAggregator {
       ? call.tallyPlanes(tally, selection, planes, source.size)
       : call.tallyColumn(tally, selection, column, source.size, true);
     if (entries === 0) return null;
-    const part: Buckets = { keys: [], counts: [], subs: aggregation.common.subs.map(() => []), others: 0 };
+    const part = emptyRows(aggregation.common, []);
     if (aggregation.kind === "terms") this.#terms(aggregation, look, part, tally, entries);
     else if (aggregation.kind === "histogram") this.#histogram(aggregation, look, part, tally, entries);
     else if (aggregation.kind === "ranges") this.#ranges(aggregation, look, part, tally);
@@ -125,8 +162,14 @@ export class SplitAggregator {
     return part;
   }
 
-  #measures(metric: Metric, { source, column, selection }: Look): Measures | null {
+  #measures(metric: Metric, { source, column, selection, depth }: Look): Measures | null {
     const call = this.#call;
+    if (!isNumeric(metric.common.source.field) && call.columnStarts(column) !== 0) {
+      // Only `value_count` takes strings, and a list of strings is a set to it.
+      const tally = call.tallyAt(depth);
+      const count = call.tallyCount(tally, 0, call.tallyColumn(tally, selection, column, source.size, true));
+      return count === 0 ? null : { count, min: 0, max: 0, sum: { start: 0, digits: [] } };
+    }
     const keys = sums(metric) ? source.keys(this.#fetcher) : 0;
     const count = call.measure(selection, column, keys, metric.common.source.field.type === "double");
     if (count === 0) return null;
@@ -141,24 +184,26 @@ export class SplitAggregator {
 
   #terms(terms: Terms, look: Look, part: Buckets, tally: number, entries: number): void {
     const call = this.#call;
-    const { common, size, order, minDocCount, chosen } = terms;
+    const { common, size, order, minDocCount, admits, chosen } = terms;
     const { by, sign } = order[0];
-    part.others = call.tallyCount(tally, 0, entries);
+    let kept = chosen?.flatMap((value) => this.#entryOf(keyOfValue(common.source.field, value), look.source, tally));
     let from = 0;
     let to = entries;
-    if (entries > size && by === "_key" && minDocCount <= 1) {
+    if (admits) {
+      const valueAt = (entry: number): Value => look.source.at(call.tallyOrdinal(tally, entry), this.#fetcher);
+      kept = Array.from({ length: entries }, (_, entry) => entry).filter((entry) => admits(valueAt(entry)));
+    } else if (entries > size && by === "_key" && minDocCount <= 1) {
       from = sign > 0 ? 0 : entries - size;
       to = from + size;
+      part.others = call.tallyCount(tally, 0, entries) - call.tallyCount(tally, from, to);
     } else if (entries > size && look.isWhole && minDocCount > 0 && sign < 0 && isByCount(order)) {
-      call.keepCommonest(tally, size);
+      part.others = call.keepCommonest(tally, size, minDocCount);
       to = size;
     }
-    const kept = chosen?.flatMap((value) => this.#entryOf(keyOfValue(common.source.field, value), look.source, tally));
     const rows = kept?.length ?? to - from;
     for (let row = 0; row < rows; row++) {
       const entry = kept ? kept[row] : from + row;
       this.#addValue(look, part, tally, entry);
-      part.others -= part.counts[row];
       if (common.subs.length > 0) call.setGroup(tally, row, entry, entry + 1);
     }
     if (common.subs.length > 0) this.#addSubs(common, look, part, tally, rows);
@@ -231,39 +276,31 @@ export class SplitAggregator {
   }
 
   /** Completes the part's last rows, whose groups have been set: a list may have counted its document twice in one. */
-  #addSubs({ name, subs }: Common, look: Look, part: Buckets, tally: number, groups: number): void {
+  #addSubs(common: Common, look: Look, part: Buckets, tally: number, groups: number): void {
     const call = this.#call;
     const { source, column, selection, depth, isWhole } = look;
-    if (subs.length === 0 && call.columnStarts(column) === 0) return;
+    if (common.subs.length === 0 && call.columnStarts(column) === 0) return;
     call.fillGroups(tally, groups, selection, column, source.size);
     for (let index = 0; index < groups; index++) {
       const group = call.groupAt(tally, index);
       part.counts[part.counts.length - groups + index] = call.selectionCount(group);
-      for (let sub = 0; sub < subs.length; sub++) {
-        const inner = this.aggregate(subs[sub], group, depth + 1, isWhole);
-        part.subs[sub].push(inner);
-        this.held += inner && "keys" in inner ? 1 + inner.keys.length : 1;
-      }
-      this.#split.reader.checkTime();
-      if (this.held > LIMITS.workingBuckets) {
-        throw queryError(
-          `The sub-aggregations of ${quoted(name)} are past the limit of ${LIMITS.workingBuckets.toLocaleString("en-US")} ` +
-            "buckets to work with. Narrow the query, or nest fewer fields that have many values.",
-        );
-      }
+      this.#descend(common, part, group, depth, isWhole);
     }
   }
-}
 
-/** The first index after `from` that passes, or `end`. All later ones pass too. Near ones are found soonest. */
-function firstAfter(from: number, end: number, passes: (index: number) => boolean): number {
-  let step = 1;
-  for (; from + step < end && !passes(from + step); step *= 2) from += step;
-  let to = Math.min(from + step, end);
-  while (to - from > 1) {
-    const middle = (from + to) >>> 1;
-    if (passes(middle)) to = middle;
-    else from = middle;
+  /** Adds the sub-aggregations of the part's next bucket, whose documents are `group`. */
+  #descend({ name, subs }: Named, part: Buckets, group: number, depth: number, isWhole: boolean): void {
+    for (let sub = 0; sub < subs.length; sub++) {
+      const inner = this.aggregate(subs[sub], group, depth + 1, isWhole);
+      part.subs[sub].push(inner);
+      this.held += inner && "keys" in inner ? 1 + inner.keys.length : 1;
+    }
+    this.#split.reader.checkTime();
+    if (this.held > LIMITS.workingBuckets) {
+      throw queryError(
+        `The sub-aggregations of ${quoted(name)} are past the limit of ${LIMITS.workingBuckets.toLocaleString("en-US")} ` +
+          "buckets to work with. Narrow the query, or nest fewer fields that have many values.",
+      );
+    }
   }
-  return to;
 }

@@ -7,7 +7,7 @@ import type { Fetcher } from "../../storage/fetcher.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { type ValueField, type Values, valuesOf } from "../values.ts";
 import { type Buckets, Merger, type Part } from "./part.ts";
-import { type Aggregation, isByCount } from "./plan.ts";
+import { type Aggregation, type Cardinality, isByCount, type Terms } from "./plan.ts";
 
 /** From so many values in all the dictionaries together, and from so many for each bucket to return. */
 const WIDE_VALUES = 256;
@@ -30,11 +30,14 @@ interface Candidate {
   ordinal: number;
 }
 
-export function isWide(aggregation: Aggregation, { splits }: Snapshot): boolean {
+/** Undefined unless the aggregation is of that kind. */
+export function wideTally(aggregation: Aggregation, { splits }: Snapshot): WideTally | undefined {
+  const isTerms =
+    aggregation.kind === "terms" && aggregation.minDocCount > 0 && !aggregation.admits && isByCount(aggregation.order);
+  if (splits.length < 2 || !(isTerms || aggregation.kind === "cardinality")) return undefined;
   const { source, missing } = aggregation.common;
-  const isTerms = aggregation.kind === "terms" && aggregation.minDocCount > 0 && isByCount(aggregation.order);
-  if (splits.length < 2 || missing !== undefined || !(isTerms || aggregation.kind === "cardinality")) return false;
-  return termsIn(splits, source) >= Math.max(WIDE_VALUES, isTerms ? VALUES_PER_BUCKET * aggregation.size : 0);
+  const least = Math.max(WIDE_VALUES, isTerms ? VALUES_PER_BUCKET * aggregation.size : 0);
+  return missing === undefined && termsIn(splits, source) >= least ? new WideTally(aggregation) : undefined;
 }
 
 function termsIn(splits: Split[], source: ValueField): number {
@@ -92,10 +95,10 @@ function sharedOf(snapshot: Snapshot, { name }: ValueField): Shared {
 
 /** Keeps each split's counts by ordinal until all are in. It leaves sub-aggregations to its caller. */
 export class WideTally {
-  readonly aggregation: Aggregation;
+  readonly aggregation: Terms | Cardinality;
   readonly #tallies: Tally[] = [];
 
-  constructor(aggregation: Aggregation) {
+  constructor(aggregation: Terms | Cardinality) {
     this.aggregation = aggregation;
   }
 
@@ -131,13 +134,9 @@ export class WideTally {
   }
 
   #bySharedOrdinals({ ordinals: sharedOrdinals, counts: sums }: Shared, fetcher: Fetcher): Buckets {
-    let total = 0;
     for (const { values, ordinals, counts } of this.#tallies) {
       const shared = sharedOrdinals.get(values) as Uint32Array;
-      for (let i = 0; i < ordinals.length; i++) {
-        sums[shared[ordinals[i]]] += counts[i];
-        total += counts[i];
-      }
+      for (let i = 0; i < ordinals.length; i++) sums[shared[ordinals[i]]] += counts[i];
     }
     const terms = this.aggregation.kind === "terms" ? this.aggregation : undefined;
     const { size = 0, minDocCount = Number.POSITIVE_INFINITY } = terms ?? {};
@@ -146,6 +145,7 @@ export class WideTally {
     const chosen: Candidate[] = [];
     let worst: Candidate | undefined;
     let distinct = 0;
+    let total = 0;
     for (const { values, ordinals } of this.#tallies) {
       const sharedOf = sharedOrdinals.get(values) as Uint32Array;
       for (let i = 0; i < ordinals.length; i++) {
@@ -153,7 +153,9 @@ export class WideTally {
         const count = sums[shared];
         sums[shared] = 0;
         distinct += Number(count > 0);
-        if ((worst && (sign * (count - worst.count) || shared - worst.shared) > 0) || count < minDocCount) continue;
+        if (count < minDocCount) continue;
+        total += count;
+        if (worst && (sign * (count - worst.count) || shared - worst.shared) > 0) continue;
         if (chosen.push({ count, shared, values, ordinal: ordinals[i] }) < 2 * size) continue;
         chosen.sort(compare).length = size;
         worst = chosen[size - 1];

@@ -118,6 +118,19 @@ test("results have OpenSearch's shapes", async () => {
     value: Date.UTC(2025, 2, 4),
     value_as_string: "2025-03-04T00:00:00.000Z",
   });
+  const filters = { yes: { term: { ok: true } }, never: { match_none: {} } };
+  expect(await buckets({ filters: { filters, other_bucket_key: "rest" } })).toEqual({
+    never: { doc_count: 0 },
+    yes: { doc_count: 1 },
+    rest: { doc_count: 1 },
+  });
+  expect(await buckets({ terms: { field: "at", exclude: ["2025-03-04"], format: "date" } })).toEqual([
+    { key: Date.UTC(2025, 4), key_as_string: "2025-05-01", doc_count: 1 },
+  ]);
+  const far = Date.UTC(12025, 0);
+  expect(await buckets({ date_range: { field: "at", format: "date", ranges: [{ to: far }] } })).toMatchObject([
+    { to_as_string: "+12025-01-01" },
+  ]);
   const { aggs } = await index.search({ aggs: JSON.parse('{"__proto__":{"max":{"field":"x"}}}') });
   expect(Object.entries(aggs)).toEqual([["__proto__", { value: 2e7 }]]);
 });
@@ -133,6 +146,29 @@ test("min_doc_count 0 lists no value from outside the filter", async () => {
     { key: "x", doc_count: 1 },
     { key: "y", doc_count: 0 },
   ]);
+});
+
+test.each([
+  [{ include: "a.*" }, ["a", "a*", "a.b", "axb"]],
+  [{ include: "a.b|b" }, ["a.b", "axb", "b"]],
+  [{ include: "a\\.b|a\\*" }, ["a*", "a.b"]],
+  [{ include: "a" }, ["a"]],
+  [{ include: ".*b", exclude: ["axb"] }, ["a.b", "b"]],
+  [{ exclude: "a.*", min_doc_count: 0 }, ["b"]],
+])("terms with %j keeps the values that fit as a whole", async (admission, keys) => {
+  const index = await indexOf(
+    ["a", "a*", "a.b", "axb", "b"].map((tag) => ({ tag })),
+    { shards: 2 },
+  );
+  const { buckets, sum_other_doc_count } = await resultOf(index, { terms: { field: "tag", ...admission } });
+  expect([buckets.map(({ key }) => key), sum_other_doc_count]).toEqual([keys, 0]);
+});
+
+test("a filter aggregation counts nothing from outside the request's filter", async () => {
+  const index = await indexOf([{ tenant: "a" }, { tenant: "b" }, { tenant: "b" }]);
+  const request = { filter: { term: { tenant: "a" } } };
+  expect(await resultOf(index, { filter: { match_all: {} } }, request)).toEqual({ doc_count: 1 });
+  expect(await resultOf(index, { filter: { term: { tenant: "b" } } }, request)).toEqual({ doc_count: 0 });
 });
 
 test("filling empty buckets stops when the time is up", async () => {
@@ -152,7 +188,10 @@ test("what cannot be aggregated is refused by name", async () => {
   const nested = (depth) => ({ terms: { field: "n" }, aggs: depth > 0 ? { it: nested(depth - 1) } : {} });
   const refusals = [
     [{ percentiles: { field: "n" } }, /"percentiles"/],
-    [{ terms: { field: "tag", include: "a" } }, /"include"/],
+    [{ terms: { field: "tag", include: "[a-c]+" } }, /"include".*no operator but/],
+    [{ filter: { term: { nope: 1 } } }, /Unknown field "nope"/],
+    [{ filters: { filters: [] } }, /"filters"/],
+    [{ missing: {} }, /"field" in "missing"/],
     [{ terms: { field: "nope" } }, /Unknown field "nope"/],
     [{ terms: { field: "body" } }, /Cannot aggregate "body"/],
     [{ terms: {} }, /needs a "field"/],

@@ -3,7 +3,22 @@ import { compareNaively, valuesIn } from "../../support/tables.ts";
 
 const NUMERIC = ["n", "sizes", "price"];
 const MISSING = { colour: "red", code: "none", tags: "zz", n: 0, sizes: 12, price: 0.1, big: 2n ** 62n };
+const FILTERS = new Map([
+  [{ term: { colour: "red" } }, (record) => record.colour === "red"],
+  [{ term: { colour: "no such" } }, () => false],
+  [{ range: { n: { lt: 50 } } }, (record) => valuesIn(record, "n").some((n) => n < 50)],
+  [
+    { query_string: { query: "+rare +half" } },
+    (record) => wordsOf(record).includes("rare") && wordsOf(record).includes("half"),
+  ],
+  [{ query_string: { query: "half" } }, (record) => wordsOf(record).includes("half")],
+  [{ match_all: {} }, () => true],
+]);
 const SCALE = 2n ** 80n;
+
+function wordsOf(record) {
+  return record.text.split(" ");
+}
 
 /** Exact for the tables' values. The division is long enough that reading its decimals rounds once. */
 function quotientOf(values, divisor) {
@@ -24,6 +39,16 @@ export function aggregateNaively(aggs, records, visible) {
 
 function one({ aggs, ...body }, records, visible) {
   const [[type, options]] = Object.entries(body);
+  if (type === "filter" || type === "missing" || type === "filters") {
+    const bucket = (holds) => ({
+      doc_count: records.filter(holds).length,
+      ...aggregateNaively(aggs, records.filter(holds), visible),
+    });
+    if (type === "missing") return bucket((record) => valuesIn(record, options.field).length === 0);
+    if (type === "filter") return bucket(FILTERS.get(options));
+    const tests = options.filters.map((filter) => FILTERS.get(filter));
+    return { buckets: [...tests, (record) => !tests.some((holds) => holds(record))].map(bucket) };
+  }
   const { field, missing, min_doc_count: least = type === "terms" ? 1 : 0 } = options;
   const valuesOf = (record) => (valuesIn(record, field).length > 0 ? valuesIn(record, field) : [missing ?? []].flat());
   const lists = records.map(valuesOf);
@@ -33,7 +58,9 @@ function one({ aggs, ...body }, records, visible) {
     return { ...label, doc_count: inside.length, ...aggregateNaively(aggs, inside, visible) };
   };
   if (type === "cardinality") return { value: new Set(all).size };
-  if (type === "value_count") return { value: all.length };
+  if (type === "value_count") {
+    return { value: lists.flatMap((list) => (typeof list[0] === "string" ? [...new Set(list)] : list)).length };
+  }
   if (type === "range") {
     return { buckets: options.ranges.map((range) => bucket(range, (v) => !(v < range.from) && !(v >= range.to))) };
   }
@@ -49,15 +76,15 @@ function one({ aggs, ...body }, records, visible) {
   }
   if (type === "terms") {
     const keys = [...new Set(least === 0 ? visible.flatMap(valuesOf) : all)].sort(compareNaively);
-    const every = keys.map((key) => bucket({ key }, (value) => value === key));
+    const every = keys
+      .filter((key) => options.include?.includes(key) !== false && !options.exclude?.includes(key))
+      .map((key) => bucket({ key }, (value) => value === key))
+      .filter(({ doc_count }) => doc_count >= least);
     const [[by, direction]] = Object.entries(options.order);
     const figure = (row) => (by === "_count" ? row.doc_count : by === "_key" ? row.key : row.by.max);
     const compare = (a, b) =>
       a === null || b === null ? (a === null) - (b === null) : compareNaively(a, b) * (direction === "asc" ? 1 : -1);
-    const buckets = every
-      .filter(({ doc_count }) => doc_count >= least)
-      .sort((a, b) => compare(figure(a), figure(b)))
-      .slice(0, options.size);
+    const buckets = every.toSorted((a, b) => compare(figure(a), figure(b))).slice(0, options.size);
     const count = (rows) => rows.reduce((sum, row) => sum + row.doc_count, 0);
     return { doc_count_error_upper_bound: 0, sum_other_doc_count: count(every) - count(buckets), buckets };
   }
@@ -73,10 +100,17 @@ export function randomAggregation(random, depth) {
     return chance(0.25) ? { field, missing: MISSING[field] } : { field };
   };
   const kind =
-    depth > 0 && chance(0.8) ? pick(["terms", "terms", "range", "histogram"]) : pick(["metric", "metric", "count"]);
+    depth > 0 && chance(0.8)
+      ? pick(["terms", "terms", "terms", "range", "histogram", "filters"])
+      : pick(["metric", "metric", "count"]);
   if (kind === "metric") return { [pick(["sum", "min", "max", "avg", "stats"])]: on([...NUMERIC, "big"]) };
   if (kind === "count") return { [pick(["value_count", "cardinality"])]: on(Object.keys(MISSING)) };
   const aggs = chance(0.6) ? { inner: randomAggregation(random, depth - 1) } : {};
+  if (kind === "filters") {
+    const filters = [pick([...FILTERS.keys()]), pick([...FILTERS.keys()])];
+    const missing = { field: pick(Object.keys(MISSING)) };
+    return { ...pick([{ filter: filters[0] }, { filters: { filters, other_bucket: true } }, { missing }]), aggs };
+  }
   if (kind === "range") {
     const ranges = [
       { key: "a", to: below(20) },
@@ -95,5 +129,7 @@ export function randomAggregation(random, depth) {
   if (by === "by.max") aggs.by = { stats: { field: "price" } };
   const order = { [by]: pick(["desc", "desc", "asc"]) };
   const least = pick(depth > 1 ? [1, 1, 1, 0, 3] : [1, 1, 2]);
-  return { terms: { ...on(Object.keys(MISSING)), size: pick([1, 3, 10]), order, min_doc_count: least }, aggs };
+  const source = on(Object.keys(MISSING));
+  const listed = chance(0.25) ? { [pick(["include", "exclude"])]: [MISSING[source.field]] } : {};
+  return { terms: { ...source, ...listed, size: pick([1, 3, 10]), order, min_doc_count: least }, aggs };
 }
