@@ -1,11 +1,11 @@
 // Clauses that compare with a value of the field's type: equality and ranges.
-import { isAmbiguousDate } from "../schema/dates.ts";
+import { isAmbiguousDate, SECOND } from "../schema/dates.ts";
 import type { Key } from "../schema/types.ts";
 import { type Floor, floorOf, MAX_LONG, MIN_LONG, quoted, toKey } from "../schema/values.ts";
 import { type Context, queryError } from "./context.ts";
 import { type DateOptions, datePosition } from "./date-math.ts";
 import type { Target } from "./fields.ts";
-import { exists, NONE, range, values } from "./nodes.ts";
+import { anyOf, constant, exists, NONE, range, values } from "./nodes.ts";
 import type { Bound, Query, Terms } from "./tree.ts";
 
 export type Scalar = string | number | bigint | boolean;
@@ -44,11 +44,39 @@ export function equalsAny(context: Context, target: Target, list: readonly Scala
       list.map((value) => String(value).toWellFormed()),
     );
   const keys: Key[] = [];
+  const periods: Period[] = [];
   for (const value of list) {
     const position = positionOf(context, target, value, options, false);
-    if (position?.whole && position.floor >= MIN_LONG && position.floor <= MAX_LONG) keys.push(position.floor);
+    if (!position?.whole || position.floor < MIN_LONG || position.floor > MAX_LONG) continue;
+    const isSpelledDate = target.field.type === "date" && typeof value === "string";
+    const last = isSpelledDate ? positionOf(context, target, value, options, true)?.floor : undefined;
+    if (last !== undefined && last - position.floor >= SECOND) periods.push({ first: position.floor, last });
+    else keys.push(position.floor);
   }
-  return values(target.name, keys);
+  if (periods.length === 0) return values(target.name, keys);
+  const clauses: Query[] = joined(periods).map(({ first, last }) =>
+    range(target.name, "values", { key: first, inclusive: true }, { key: last, inclusive: true }),
+  );
+  context.countClauses(clauses.length);
+  if (keys.length > 0) clauses.push(values(target.name, keys));
+  return clauses.length === 1 ? clauses[0] : constant(anyOf(clauses));
+}
+
+/** The milliseconds of a date that is spelled no finer than its day, hour or minute. */
+interface Period {
+  first: bigint;
+  last: bigint;
+}
+
+/** In order, with those that touch or overlap made one. */
+function joined(periods: Period[]): Period[] {
+  const runs: Period[] = [];
+  for (const period of periods.sort((a, b) => Number(a.first - b.first))) {
+    const run = runs.at(-1);
+    if (!run || period.first > run.last + 1n) runs.push(period);
+    else if (period.last > run.last) run.last = period.last;
+  }
+  return runs;
 }
 
 export function between(

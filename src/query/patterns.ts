@@ -60,6 +60,12 @@ export function typedPattern(context: Context, target: Target, parts: Wildcards)
   };
   const words = wordPatterns(analyzer, parts);
   context.countClauses(words.length);
+  if (words.length > 1 && context.purpose !== "search") {
+    throw queryError(
+      `${quoted(parts.join(""))} is several words in ${quoted(name)}, and would match more than values that look like it. ` +
+        `Write ${name}.keyword before the colon, or join the words with AND: a ${context.purpose} never guesses.`,
+    );
+  }
   for (const part of words) {
     if (part.length === 1) {
       literal.push(part[0]);

@@ -185,3 +185,16 @@ describe("a date bound", () => {
     expect(new Date(Number((from ?? to).key)).toISOString()).toBe(instant);
   });
 });
+
+describe("a date as a value to equal", () => {
+  const day = (number) => `added=[${number * 86_400_000} TO ${(number + 1) * 86_400_000 - 1}]`;
+  test.each([
+    [["1970-01-02"], day(1)],
+    [["2 Jan 1970"], day(1)],
+    [["1970-01-02T05:00:00Z||/d"], day(1)],
+    [["1970-01-01 00:01"], "added=[60000 TO 119999]"],
+    [["1970-01-01T00:00:01Z", 86_400_000, "86400001"], "added=1000,86400000,86400001"],
+    [["1970-01-02", "1970-01-01", "1970-01-01 05:00"], "added=[0 TO 172799999]"],
+    [["1970-01-03", 7, "1970-01-01"], `(+ALL #(${day(0)} ${day(2)} added=7))`],
+  ])("%j is %s", (added, tree) => expect(show(parseDsl({ terms: { added } }, shop))).toBe(tree));
+});

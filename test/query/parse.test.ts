@@ -319,3 +319,10 @@ describe("limits", () => {
     expect(parsed(`${"NOT ".repeat(100_001)}a`)).toBe("(-a)");
   });
 });
+
+test("a delete or a filter refuses a wildcard over several words, which would match them apart", () => {
+  const query = "title:AB-1*";
+  expect(() => parseQuery({ query }, articles, true)).toThrow(/several words.*title.keyword/);
+  expect(() => parseQuery({ filter: { query_string: { query } } }, articles)).toThrow("several words");
+  expect(show(parseQuery({ query: "title.keyword:AB-1*" }, articles, true))).toBe("title=AB-1*");
+});
