@@ -15,6 +15,8 @@ import {
 } from "./types.ts";
 
 const TYPES: FieldType[] = ["text", "keyword", "long", "double", "date", "boolean"];
+/** The id is the first of these that is a field, unless one is named. */
+const USUAL_IDS = ["id", ID_FIELD, "ID", "Id"];
 /** The types that each setting of a field belongs to. */
 const SETTINGS = new Map(Object.entries({ analyzer: ["text"], keyword: ["text"], format: ["date", "long", "double"] }));
 /** The decimal mark of each format of numbers. Such a format tells how to read a table, and is not recorded. */
@@ -194,7 +196,7 @@ export function completeSchema(
   input: string,
 ): { schema: Schema; inferred: string[] } {
   const fields = new Map(declared.fields);
-  const id = declared.idSettled ? declared.id : ["id", ID_FIELD].find((name) => evidence.has(name) || fields.has(name));
+  const id = declared.idSettled ? declared.id : USUAL_IDS.find((name) => evidence.has(name) || fields.has(name));
   if (id !== ID_FIELD && (evidence.has(ID_FIELD) || fields.has(ID_FIELD))) {
     throw new PigeonholeError(
       "input",

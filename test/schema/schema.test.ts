@@ -34,10 +34,14 @@ test.each([
   await expect(schemaOf({ a: 1 }, { schema: `${folderOf({ "s.json": text })}/s.json` })).rejects.toThrow(message);
 });
 
-test("the id is the option, else the field id, else _id, else a running number", async () => {
+test("the id is the option, else the field id, else _id, else ID or Id, else a running number", async () => {
   expect((await schemaOf({ id: 1, sku: 2 }, { id: "sku" })).id).toBe("sku");
   expect(await schemaOf({ id: 1 })).toEqual({ id: "id", fields: { id: { type: "keyword" } } });
   expect((await schemaOf({ _id: 1 })).id).toBe("_id");
+  expect((await schemaOf({ _id: 1, ID: 2 })).id).toBe("_id");
+  expect((await schemaOf({ id: 1, ID: 2 })).id).toBe("id");
+  expect(await schemaOf({ ID: 1 })).toEqual({ id: "ID", fields: { ID: { type: "keyword" } } });
+  expect((await schemaOf({ Id: 1 })).id).toBe("Id");
   expect((await schemaOf({ a: 1 })).id).toBeUndefined();
 });
 

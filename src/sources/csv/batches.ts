@@ -95,7 +95,8 @@ function columnsOf({ names }: Header, place: string, { fields, given, id }: Decl
       throw new PigeonholeError("input", `${place}: ${problem}. Rename one.`);
     }
     seen.set(name, index + 1);
-    return { name, named: header !== "", decimalMark: "", markKnown: false, chosen: Object.hasOwn(given.fields, name) };
+    const chosen = Object.hasOwn(given.fields, name);
+    return { name, named: header !== "", decimalMark: "", markKnown: false, chosen, settled: fields.has(name) };
   });
 }
 

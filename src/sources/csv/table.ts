@@ -24,13 +24,15 @@ export interface Column {
   markKnown: boolean;
   /** Whether the user chose its type, so that `007` may be the number 7 and `yes` may be true. */
   chosen: boolean;
+  /** Whether its type is the user's or the index's, so that no cell can change it. */
+  settled?: boolean;
 }
 
 const NUMBER_KINDS = Kind.INTEGER | Kind.WIDE_INTEGER | Kind.FRACTION;
 
 /** The kinds of cell that the kernel may convert by itself. A field with an inferred type takes only what implies it. */
-function takenKinds(field: Field | undefined, chosen: boolean): number {
-  if (field?.type === "long") return chosen ? NUMBER_KINDS : NUMBER_KINDS & ~Kind.FRACTION;
+function takenKinds(field: Field | undefined, { chosen, settled }: Column): number {
+  if (field?.type === "long") return settled ? NUMBER_KINDS : NUMBER_KINDS & ~Kind.FRACTION;
   if (field?.type === "double") return chosen ? NUMBER_KINDS : NUMBER_KINDS & ~Kind.WIDE_INTEGER;
   return field?.type === "boolean" ? Kind.BOOLEAN : field?.type === "date" ? Kind.DATE : Kind.TEXT;
 }
@@ -40,9 +42,10 @@ export function withTable<T>(table: Table, origin: Omit<Origin, "unit">, schema:
   const kernel = sourcesKernel();
   const { columns } = table;
   kernel.call.startTable(table.delimiter.charCodeAt(0), table.padded);
-  for (const { name, named, decimalMark, markKnown, chosen } of columns) {
+  for (const column of columns) {
+    const { name, named, decimalMark, markKnown } = column;
     const length = kernel.stage(`${JSON.stringify(name)}:`);
-    const takes = takenKinds(fieldOf(schema, name), chosen);
+    const takes = takenKinds(fieldOf(schema, name), column);
     kernel.call.addColumn(kernel.staged, length, named, takes, decimalMark.charCodeAt(0), markKnown);
   }
   const fail = (line: number, problem: string): never => {

@@ -185,3 +185,9 @@ test("a title, a row of units and a row of totals are pointed out", async () => 
   );
   expect((await csv("name,mass\nx,1\n")).report.notes).toEqual([]);
 });
+
+test("3.0 fits a column that the index records as a long, and makes a new one a double", async () => {
+  const text = "id,v\na,3.0\nb,4\n";
+  expect(await column(text, { recorded: { id: "id", fields: { v: { type: "long" } } } })).toEqual(["3.0", "4"]);
+  expect((await csv(text)).schema.fields.v).toEqual({ type: "double" });
+});
