@@ -3,16 +3,20 @@ import { Role } from "../../kernel/constants.ts";
 import { analyzerNamed } from "../analysis/analyzer.ts";
 import { LIMITS } from "../limits.ts";
 import { queryError } from "../query/context.ts";
-import { fuzzy, word as wordNode } from "../query/nodes.ts";
+import { bool, fuzzy, word as wordNode } from "../query/nodes.ts";
 import { parseQuery } from "../query/parse.ts";
 import type { Query, Word } from "../query/tree.ts";
+import { parseJsonAsWritten } from "../schema/json.ts";
+import { textsAt } from "../schema/paths.ts";
 import { fieldOf, type Schema } from "../schema/types.ts";
 import { compareKeys } from "../split/keys.ts";
 import { NO_NODE } from "./bind.ts";
 import { variantsOf } from "./fuzzy.ts";
+import { analyzerOf } from "./highlight.ts";
 import { Pass } from "./pass.ts";
 import { checkRequest } from "./request.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { TopScores } from "./top.ts";
 import type { SearchRequest } from "./types.ts";
 
 export interface Suggestion {
@@ -32,7 +36,8 @@ export async function suggest(snapshot: Snapshot, request: SearchRequest): Promi
   checkRequest(request);
   const { filter, ...unfiltered } = request;
   const within = parseQuery(filter ? { filter } : {}, snapshot.schema);
-  const newPass = (): Pass => new Pass(snapshot, within, { timeoutMs: request.timeoutMs });
+  const newPass = (...words: Word[]): Pass =>
+    new Pass(snapshot, bool({ filter: [within, ...words] }), { timeoutMs: request.timeoutMs });
   const typed = typedWords(parseQuery(unfiltered, snapshot.schema), request.query, snapshot.schema);
   const held = await countWithin(newPass(), [...typed.values()].flat());
   const missing = [...typed].filter(([, words]) => words.every((word) => held.get(word) === 0));
@@ -57,19 +62,42 @@ export async function suggest(snapshot: Snapshot, request: SearchRequest): Promi
     ),
   );
   const counts = filter ? await countWithin(pass, near.flat()) : undefined;
-  return missing.map(([word], i) => {
-    const found = new Map<string, { distance: number; frequency: number }>();
+  const result: Suggestion[] = [];
+  for (const [i, [word]] of missing.entries()) {
+    const found = new Map<string, { distance: number; frequency: number; source: Word }>();
     for (const variant of near[i]) {
-      const { distance = variant.distance, frequency = 0 } = found.get(variant.term) ?? {};
+      const { distance = variant.distance, frequency = 0, source = variant } = found.get(variant.term) ?? {};
       const count = counts?.get(variant) ?? variant.frequency;
       if (count > 0)
-        found.set(variant.term, { distance: Math.min(distance, variant.distance), frequency: frequency + count });
+        found.set(variant.term, {
+          distance: Math.min(distance, variant.distance),
+          frequency: frequency + count,
+          source,
+        });
     }
     const ranked = [...found].sort(
       ([s, a], [t, b]) => a.distance - b.distance || b.frequency - a.frequency || compareKeys(s, t),
     );
-    return { word, suggestions: ranked.slice(0, MOST_SUGGESTIONS).map(([term]) => term) };
-  });
+    const suggestions = new Set<string>();
+    for (const [, { source }] of ranked.slice(0, MOST_SUGGESTIONS)) {
+      suggestions.add(await spellingOf(snapshot, source, newPass(source)));
+    }
+    result.push({ word, suggestions: [...suggestions] });
+  }
+  return result;
+}
+
+/** A stem such as `happi` is no word to offer, so it is spelled as in the first document that the pass finds. */
+async function spellingOf(snapshot: Snapshot, { field, term }: Word, pass: Pass): Promise<string> {
+  const { stem, foldTerms } = analyzerOf(snapshot.schema, field);
+  if (!stem) return term;
+  const top = new TopScores(snapshot, 1, false);
+  await pass.finish(top);
+  const [{ split, doc }] = top.ranked;
+  const stored = await pass.until(() => snapshot.splits[split].store.get(doc, pass.fetcher));
+  const words = textsAt(parseJsonAsWritten(stored?.json as string), field).flatMap((text) => foldTerms(text));
+  snapshot.reader.cache.trim();
+  return words.find((folded) => stem(folded) === term) ?? term;
 }
 
 /** For each word that the query looks for, its term in each field. Fields may stem one word in different ways. */

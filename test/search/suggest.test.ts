@@ -32,3 +32,16 @@ test("nothing shows from outside the filter, the searched fields or the live doc
     { word: "whale", suggestions: ["while", "whole"] },
   ]);
 });
+
+test("a stemmed field offers words as a document inside the filter spells them, not their stems", async () => {
+  const notes = [
+    { tenant: "b", note: "Happiness" },
+    { tenant: "a", note: ["so", "Happy libraries"] },
+  ];
+  const index = await indexOf(notes, { schema, index: new MemoryStorage(), shards: 2 }, { cacheMb: 0 });
+  expect(await index.suggest({ query: "hapy libary", filter: { term: { tenant: "a" } } })).toEqual([
+    { word: "hapy", suggestions: ["happy"] },
+    { word: "libary", suggestions: ["libraries"] },
+  ]);
+  expect(await index.suggest({ query: "hapy" })).toEqual([{ word: "hapy", suggestions: ["happiness"] }]);
+});
