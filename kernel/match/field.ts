@@ -42,9 +42,9 @@ export class Field {
   text: usize;
   table: BlockTable;
   textStarts: Span<u32>;
-  column: Column;
-  /** Each document's one term, or `termCount` for none. Address 0 if some have several. */
+  /** Each document's one term, or `termCount` for none; or, if some have several, address 0 and a column. */
   single: Span<u32>;
+  column: Column;
   /** For a probed field, the documents of each term that agrees with something. Made when first needed. */
   postingStarts: Span<u32>;
   postings: Span<u32>;
@@ -168,18 +168,23 @@ export class Field {
 
   /** Takes over a column. */
   setColumn(column: Column, documents: u32, hasLists: bool): void {
-    this.column = column;
-    if (hasLists) return;
-    this.single = column.isSingle ? column.ordinals : column.starts;
-    for (let doc: u32 = 0; !column.isSingle && doc < documents; doc += STRETCH) {
-      flatten(column, doc, min(documents, doc + STRETCH), this.termCount);
+    if (hasLists) {
+      this.column = column;
+      return;
     }
+    this.single = span<u32>(documents);
+    if (column.isSingle) memory.copy(this.single.address, column.ordinals.address, 4 * documents);
+    for (let doc: u32 = 0; !column.isSingle && doc < documents; doc += STRETCH) {
+      flatten(column, this.single, doc, min(documents, doc + STRETCH), this.termCount);
+    }
+    release(changetype<usize>(column));
   }
 
   leaveSplit(): void {
     release(this.text);
     release(changetype<usize>(this.table));
     release(changetype<usize>(this.column));
+    this.single.release();
     this.textStarts.release();
     this.postingStarts.release();
     this.postings.release();
@@ -195,13 +200,12 @@ export class Field {
 /** A long loop runs as many calls, because the engine switches to optimised code only between calls. */
 export const STRETCH: u32 = 4096;
 
-/** Overwrites the starts of documents with their terms. */
-function flatten(column: Column, from: u32, to: u32, none: u32): void {
+function flatten(column: Column, single: Span<u32>, from: u32, to: u32, none: u32): void {
   const starts = column.starts;
   const ordinals = column.ordinals;
   for (let doc = from; doc < to; doc++) {
     const start = starts.get(doc);
-    starts.set(doc, select(ordinals.get(start), none, start !== starts.get(doc + 1)));
+    single.set(doc, select(ordinals.get(start), none, start !== starts.get(doc + 1)));
   }
 }
 

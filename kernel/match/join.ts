@@ -148,9 +148,9 @@ const EDGE_WORK = 12.0;
 /** A document's first term; or, before the column is loaded, any term. */
 function sampledTerm(field: Field, documents: u32, turn: u32): u32 {
   const spread = u64(turn) * 0x9e3779b1;
-  if (changetype<usize>(field.column) === 0) return u32(spread % u64(field.termCount));
   const doc = u32(spread % u64(documents));
   if (field.single.address !== 0) return field.single.get(doc);
+  if (changetype<usize>(field.column) === 0) return u32(spread % u64(field.termCount));
   const start = field.column.start(doc);
   return start === field.column.start(doc + 1) ? field.termCount : field.column.ordinals.get(start);
 }

@@ -1,5 +1,4 @@
 // Matching as a stream, and what every form of it starts with.
-import { checkOptions } from "../build/options.ts";
 import { PigeonholeError } from "../errors.ts";
 import { open } from "../reader.ts";
 import { parseJson } from "../schema/json.ts";
@@ -23,21 +22,26 @@ export const REQUEST_OPTIONS = [
   "explain",
   "signal",
 ];
+const SWITCHES = ["best", "scan", "explain"];
 /** Only ids and sequence numbers pass through the reader's cache. */
 const CACHE_MB = 64;
 const CANDIDATES_PER_READ = 16_384;
 
 export function checkRequest(call: string, request: MatchRequest, known: string[]): void {
-  checkOptions(call, request, known);
-  if (request.rules === undefined)
-    throw new PigeonholeError("usage", `${call} needs "rules": an object, or the path of its file.`);
-  const { batch } = request;
-  if (batch === undefined || typeof batch === "string") return;
-  if (Symbol.iterator in Object(batch) || Symbol.asyncIterator in Object(batch)) return;
-  throw new PigeonholeError(
-    "usage",
-    'The "batch" must be paths, or an iterable of records. Put a single record in a list.',
-  );
+  const refuse = (message: string): never => {
+    throw new PigeonholeError("usage", message);
+  };
+  const { index, ...others } = request ?? {};
+  const isIndex = typeof index === "string" ? index !== "" : "withSnapshot" in Object(index) || "read" in Object(index);
+  if (!isIndex) refuse(`${call} needs an "index": a location, or an open index.`);
+  for (const [name, value] of Object.entries(others)) {
+    if (!known.includes(name)) refuse(`${call} has no option "${name}". It takes index, ${known.join(", ")}.`);
+    if (SWITCHES.includes(name) && typeof (value ?? false) !== "boolean") refuse(`"${name}" must be true or false.`);
+  }
+  const { rules, batch } = request;
+  if (rules === undefined) refuse(`${call} needs "rules": an object, or the path of its file.`);
+  if (batch === undefined || Symbol.iterator in Object(batch) || Symbol.asyncIterator in Object(batch)) return;
+  refuse('The "batch" must be paths, or an iterable of records. Put a single record in a list.');
 }
 
 /** The version to match against, which stays as it is until `close`, even if the index is refreshed. */

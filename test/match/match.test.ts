@@ -329,6 +329,18 @@ describe("bad input", () => {
     );
   });
 
+  test.each([
+    [{ index: {} }, /needs an "index"/],
+    [{ rules: undefined }, /needs "rules"/],
+    [{ bets: true }, /no option "bets"/],
+    [{ best: "false" }, /"best" must be true or false/],
+    [{ batch: BATCH[0] }, /single record in a list/],
+    [{ clusters: "clusters.csv" }, /Leave out the batch/],
+    [{ parity: 0 }, /1 or more/],
+  ])("the options %j are refused", async (options, message) => {
+    await failsWith(match({ index: "nowhere", batch: BATCH, rules: RULES, ...options }), "usage", message);
+  });
+
   test("the output may not be the batch", async () => {
     const batch = csv("id,name,city", "x,a,b");
     await failsWith(
