@@ -18,7 +18,7 @@ import { digest, seeded } from "./random.ts";
 /** How many documents in a row count as near one another. */
 const NEARBY = 100;
 
-type JsonRecord = Record<string, unknown>;
+export type JsonRecord = Record<string, unknown>;
 
 export interface Corpus {
   /** Holds all that is made from this corpus. */
@@ -30,11 +30,20 @@ export interface Corpus {
   setup: Omit<Setup, "characters">;
 }
 
-/** Unpacks the corpus, `times` as large, into a folder under `cache`, unless it is there already. */
-export async function prepareCorpus(source: string, schemaFile: string, times: number, cache: string): Promise<Corpus> {
+/** Unpacks the corpus, or its first `most` documents, `times` as large, into a folder under `cache`, unless it is there already. */
+export async function prepareCorpus(
+  source: string,
+  schemaFile: string,
+  times: number,
+  cache: string,
+  most?: number,
+): Promise<Corpus> {
   const schema: SchemaInput = JSON.parse(readFileSync(schemaFile, "utf8"));
   const { size, mtimeMs } = statSync(source);
-  const folder = join(cache, digest([resolve(source), size, mtimeMs, resolve(schemaFile), schema, times]));
+  const folder = join(
+    cache,
+    digest([resolve(source), size, mtimeMs, resolve(schemaFile), schema, times, ...(most ? [most] : [])]),
+  );
   const description = join(folder, "corpus.json");
   if (existsSync(description)) return JSON.parse(readFileSync(description, "utf8"));
 
@@ -48,7 +57,7 @@ export async function prepareCorpus(source: string, schemaFile: string, times: n
   const longs: number[] = [];
   let [documents, bytes] = [0, 0];
   for (let copy = 0; copy < times; copy++) {
-    for await (const batch of batches(source)) {
+    for await (const batch of batches(source, most)) {
       const lines = copy === 0 ? batch : splice(batch, named("id")[0], named("text"), copy, random);
       const text = Buffer.from(`${lines.join("\n")}\n`);
       writeFileSync(output, text);
@@ -81,12 +90,16 @@ function kindsOf(schema: SchemaInput): [string, Kind][] {
   return [...fields, ...asKeywords];
 }
 
-async function* batches(source: string): AsyncGenerator<string[]> {
+/** The lines of a file, plain or gzipped, a few at a time. */
+export async function* batches(source: string, most = Number.POSITIVE_INFINITY): AsyncGenerator<string[]> {
   const file = createReadStream(source);
   const input = source.endsWith(".gz") ? file.pipe(createGunzip()) : file;
   let batch: string[] = [];
+  let taken = 0;
   for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
-    if (line.trim() !== "") batch.push(line);
+    if (line.trim() === "") continue;
+    if (taken++ === most) break;
+    batch.push(line);
     if (batch.length < NEARBY) continue;
     yield batch;
     batch = [];
@@ -106,7 +119,7 @@ export function splice(
   return records.map((record, at) => {
     const other = records[(at + 1 + random(records.length - 1)) % records.length];
     const spliced = { ...record };
-    if (Object.hasOwn(record, id)) spliced[id] = `${record[id]}~${copy}`;
+    if (Object.hasOwn(record, id)) spliced[id] = idOfCopy(record[id], copy);
     for (const name of texts) {
       const [first, second] = [record[name], other[name]];
       if (typeof first === "string" && typeof second === "string")
@@ -114,6 +127,10 @@ export function splice(
     }
     return JSON.stringify(spliced);
   });
+}
+
+export function idOfCopy(id: unknown, copy: number): string {
+  return copy === 0 ? String(id) : `${id}~${copy}`;
 }
 
 /** Cuts at the first space past the middle, or in text without one at the middle character. */

@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { type Child, startChild } from "./child.ts";
 import type { Corpus } from "./corpus.ts";
 import { ENGINES } from "./install.ts";
-import { type BuildFigures, type Cell, measureBuild, measureSearch, type Plan, run, type Times } from "./measure.ts";
+import {
+  type BuildFigures,
+  type Cell,
+  type Effort,
+  measureBuild,
+  measureSearch,
+  type Plan,
+  run,
+  type Times,
+} from "./measure.ts";
 import type { Setup } from "./protocol.ts";
 import { digest } from "./random.ts";
 
@@ -35,11 +44,11 @@ export class Engine {
   private command?: string[];
   private searcher?: Child;
 
-  constructor(name: string, corpus: Corpus, setup: Setup, rounds: number) {
+  constructor(name: string, corpus: Corpus, setup: Setup, effort: Effort) {
     this.name = name;
     this.corpus = corpus;
     this.setup = setup;
-    this.plan = { ...ENGINES[name], index: join(corpus.folder, name), rounds };
+    this.plan = { ...ENGINES[name], index: join(corpus.folder, name), ...effort };
     this.resultsFile = `${this.plan.index}.json`;
   }
 

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 
 export const CACHE = resolve(".cache/bench");
@@ -17,31 +18,47 @@ export interface EngineKind {
   merges?: boolean;
   /** Whether top hits with a count are also tried as two searches, the faster way being kept. */
   triesApart?: boolean;
+  /** Whether an open index keeps what searches read, so that a query is fresh only after opening it anew. */
+  caches?: boolean;
 }
 
 export const OURS = "pigeonhole";
 
 export const ENGINES: Record<string, EngineKind> = {
-  [OURS]: { install: installPigeonhole, warmSeconds: 3 },
+  [OURS]: { install: installPigeonhole, warmSeconds: 3, caches: true },
   lucene: { install: installLucene, warmSeconds: 15, merges: true, triesApart: true },
   tantivy: { install: installTantivy, warmSeconds: 0, triesApart: true },
 };
 
 /** Runs a tool with its output on stderr, since stdout is for the tables. */
-function run(command: string, args: string[], env: Record<string, string> = {}): void {
+export function run(command: string, args: string[], env: Record<string, string> = {}): void {
   execFileSync(command, args, { stdio: ["ignore", 2, 2], env: { ...process.env, ...env } });
 }
 
-function bundle(entry: string, name: string): string {
+export function bundle(entry: string, name: string): string {
   const outfile = join(CACHE, name);
   const options = { bundle: true, platform: "node", target: "node20", format: "esm", packages: "external" } as const;
   buildSync({ ...options, entryPoints: [entry], outfile });
   return outfile;
 }
 
+/** A file of the built package. It is built once, unless `BENCH_DIST` names a build, as it then does for children. */
+export function built(name: string): string {
+  if (!process.env.BENCH_DIST) {
+    run("npm", ["run", "-s", "build"]);
+    process.env.BENCH_DIST = "dist";
+  }
+  return resolve(process.env.BENCH_DIST, name);
+}
+
+export type Library = typeof import("../src/index.ts");
+
+export function loadLibrary(): Promise<Library> {
+  return import(pathToFileURL(built("index.js")).href);
+}
+
 function installPigeonhole(): string[] {
-  run("npm", ["run", "-s", "build"]);
-  return [process.execPath, bundle("bench/pigeonhole.ts", "pigeonhole.mjs"), resolve("dist/index.js")];
+  return [process.execPath, bundle("bench/pigeonhole.ts", "pigeonhole.mjs"), built("index.js")];
 }
 
 function installLucene(): string[] {

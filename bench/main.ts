@@ -1,57 +1,42 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus } from "node:os";
-import { basename, join } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { join } from "node:path";
 import { writeCharacters } from "./characters.ts";
-import { type Corpus, prepareCorpus } from "./corpus.ts";
+import { type CorpusOptions, chooseCorpus, corpusCommand, positive, runMain, someOf } from "./command.ts";
+import type { Corpus } from "./corpus.ts";
 import { Engine, type Reuse } from "./engine.ts";
-import { CACHE, ENGINES, OURS } from "./install.ts";
+import { ENGINES, OURS } from "./install.ts";
 import type { Cell } from "./measure.ts";
 import { DEFAULT_MODES, MODES } from "./protocol.ts";
-import { readQueries } from "./queries.ts";
-import { disagreements, formatReport, type Report } from "./report.ts";
+import { isOptional, readQueries, sample } from "./queries.ts";
+import { describeMachine, disagreements, formatReport, type Report } from "./report.ts";
 
-interface Options {
-  corpus: string;
-  schema: string;
-  queries: string[];
+/** Queries in a cell whose mode or class is not a default one. Those cells are many, and slow. */
+const SAMPLE = 50;
+
+interface Options extends CorpusOptions {
   peers: string[];
   engines?: string[];
   modes: string[];
   classes?: string[];
   times: number;
-  rounds: number;
+  rounds?: number;
+  quick?: boolean;
   reuse?: boolean;
   keepIndex?: boolean;
   json?: string;
 }
 
-function someOf(known: string[]): (text: string) => string[] {
-  return (text) => {
-    const names = text === "all" ? known : [...new Set(text.split(","))];
-    if (names.every((name) => known.includes(name))) return names;
-    throw new InvalidArgumentError(`Choose from ${known.join(", ")}.`);
-  };
-}
-
-function positive(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a whole number above 0.");
-}
-
 function readOptions(): Options {
   const peers = Object.keys(ENGINES).filter((name) => name !== OURS);
-  return new Command("npm run bench --")
+  return corpusCommand("npm run bench --")
     .description("Times Pigeonhole beside Lucene and Tantivy. Lists are separated by commas, or are `all`.")
-    .requiredOption("--corpus <file>", "JSON Lines, plain or .gz")
-    .requiredOption("--schema <file>", "a schema that names every field of the corpus")
-    .requiredOption("--queries <files...>", 'lines of {"query": "...", "tags": ["class"]}')
     .option("--peers <list>", "the engines to run beside Pigeonhole", someOf(peers), peers)
     .option("--engines <list>", "exactly the engines to run", someOf(Object.keys(ENGINES)))
     .option("--modes <list>", Object.keys(MODES).join(", "), someOf(Object.keys(MODES)), DEFAULT_MODES)
     .option("--classes <list>", "the files' tags, and derived classes", (text) => text.split(","))
     .option("--times <n>", "make the corpus n times as large", positive, 1)
-    .option("--rounds <n>", "how often to build, and to make two passes over every cell", positive, 3)
+    .option("--rounds <n>", "how often to build, and to make two passes over every cell (default: 3)", positive)
+    .option("--quick", "one round, builds on one thread only, and half the warm-up")
     .option("--reuse", "take the peers' indexes and results from earlier runs")
     .option("--keep-index", "search the index that Pigeonhole built in the last run")
     .option("--json <file>", "also write the figures as JSON")
@@ -59,25 +44,22 @@ function readOptions(): Options {
     .opts();
 }
 
-function planCells(options: Options, { setup }: Corpus): Cell[] {
+function planCells(options: Options, { setup }: Corpus, queryFiles: string[]): Cell[] {
   for (const name of options.modes) {
     const { aggregate, sort, filter } = MODES[name];
     if (aggregate && !setup.keywordField) throw new Error(`The mode ${name} needs a keyword field in the schema.`);
     if ((sort || filter) && !setup.longField) throw new Error(`The mode ${name} needs a long field in the schema.`);
   }
-  const files = options.queries.map((path) => readQueries(path, options.classes));
+  const files = queryFiles.map((path) => readQueries(path, options.classes));
   const unknown = options.classes?.find((name) => name !== "all" && !files.some(({ classes }) => classes.has(name)));
   if (unknown !== undefined) throw new Error(`No query file has queries of the class "${unknown}".`);
   return files.flatMap(({ name: file, written, classes }) =>
     options.modes.flatMap((modeName) =>
-      [...classes].map(([className, queries]) => ({
-        file,
-        className,
-        modeName,
-        mode: MODES[modeName],
-        queries,
-        written,
-      })),
+      [...classes].map(([className, queries]) => {
+        const cell = { file, className, modeName, mode: MODES[modeName], queries, written };
+        if (DEFAULT_MODES.includes(modeName) && !isOptional(className)) return cell;
+        return { ...cell, queries: sample(queries, SAMPLE), written: sample(written, 4 * SAMPLE) };
+      }),
     ),
   );
 }
@@ -100,20 +82,22 @@ async function checkAgreement(engines: Engine[], cells: Cell[]): Promise<void> {
 }
 
 async function bench(options: Options): Promise<void> {
-  const corpus = await prepareCorpus(options.corpus, options.schema, options.times, join(CACHE, "corpora"));
-  const cells = planCells(options, corpus);
+  const { corpus, queryFiles, about } = await chooseCorpus(options, options.times);
+  const cells = planCells(options, corpus, queryFiles);
   const characters = join(corpus.folder, "characters.tsv");
   if (!options.reuse || !existsSync(characters)) writeCharacters(characters);
   const names = options.engines ?? [OURS, ...options.peers];
-  const engines = names.map((name) => new Engine(name, corpus, { ...corpus.setup, characters }, options.rounds));
+  const { quick, rounds = quick ? 1 : 3 } = options;
+  const engines = names.map((name) => new Engine(name, corpus, { ...corpus.setup, characters }, { rounds, quick }));
   const ours: Reuse = options.keepIndex ? "index" : "nothing";
   const peers: Reuse = options.reuse ? "results" : "nothing";
   for (const engine of engines) await engine.build(engine.name === OURS ? ours : peers);
   await checkAgreement(engines, cells);
 
   const report: Report = {
-    machine: `${cpus()[0].model.trim()}, ${availableParallelism()} threads`,
-    corpus: { name: basename(options.corpus), times: options.times, documents: corpus.documents, bytes: corpus.bytes },
+    machine: describeMachine(),
+    quick,
+    corpus: about,
     engines: engines.map(({ name, reused, figures }) => ({ name, reused, ...figures })),
     cells: cells.map((cell) => ({
       file: cell.file,
@@ -131,9 +115,4 @@ async function bench(options: Options): Promise<void> {
   if (options.json) writeFileSync(options.json, `${JSON.stringify(report, null, 2)}\n`);
 }
 
-try {
-  await bench(readOptions());
-} catch (error) {
-  // Idle engines hold the process open, so it has to be ended, but only once the message is out.
-  process.stderr.write(`${(error as Error).message}\n`, () => process.exit(1));
-}
+await runMain(() => bench(readOptions()));

@@ -2,12 +2,15 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Child } from "./child.ts";
+import { mean, quantile } from "./figures.ts";
 import type { EngineKind } from "./install.ts";
 import type { Mode } from "./protocol.ts";
 import type { Query } from "./queries.ts";
 
 /** Passes over a cell's queries in each round. */
 const PASSES = 2;
+/** Queries of each cell in one turn of the warm-up, so that it sees every cell however slow they are. */
+const WARM_TURN = 10;
 
 /** One class of one query file, in one mode. */
 export interface Cell {
@@ -21,14 +24,19 @@ export interface Cell {
 }
 
 /** How one engine is measured. */
-export interface Plan extends Omit<EngineKind, "install"> {
+export interface Plan extends Omit<EngineKind, "install">, Effort {
   index: string;
+}
+
+export interface Effort {
   rounds: number;
+  /** Builds on one thread only, halves the warm-up, and opens anew for fresh times only an engine that caches. */
+  quick?: boolean;
 }
 
 export interface BuildFigures {
   oneThreadSeconds: number;
-  allThreadsSeconds: number;
+  allThreadsSeconds?: number;
   mergeSeconds?: number;
   bytes: number;
 }
@@ -45,17 +53,18 @@ export interface Times {
 export async function measureBuild(
   child: Child,
   corpus: string,
-  { index, rounds, merges }: Plan,
+  { index, rounds, merges, quick }: Plan,
 ): Promise<BuildFigures> {
   const build = async (threads: number): Promise<number> => {
     rmSync(index, { recursive: true, force: true });
     return (await child.ask("build", { corpus, index, threads })).seconds;
   };
-  let [allThreadsSeconds, oneThreadSeconds] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+  const [all, one]: number[][] = [[], []];
   for (let round = 0; round < rounds; round++) {
-    allThreadsSeconds = Math.min(allThreadsSeconds, await build(availableParallelism()));
-    oneThreadSeconds = Math.min(oneThreadSeconds, await build(1));
+    if (!quick) all.push(await build(availableParallelism()));
+    one.push(await build(1));
   }
+  const [allThreadsSeconds, oneThreadSeconds] = [quick ? undefined : Math.min(...all), Math.min(...one)];
   const mergeSeconds = merges ? (await child.ask("merge", { index })).seconds : undefined;
   const files = readdirSync(index, { recursive: true, encoding: "utf8" }).map((name) => statSync(join(index, name)));
   const bytes = files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
@@ -66,28 +75,47 @@ export function run(child: Child, mode: Mode, queries: Query[]): Promise<{ micro
   return child.ask("run", { mode, queries: queries.map(({ text }) => text) });
 }
 
+/** One way to answer a cell, and its times in each pass so far. */
+interface Trial {
+  cell: Cell;
+  way: Mode;
+  passes: number[][];
+}
+
+function bestOf({ cell, passes }: Trial): number {
+  return mean(cell.queries.map((_, at) => Math.min(...passes.map((micros) => micros[at]))));
+}
+
+async function warm(child: Child, trials: Trial[], seconds: number): Promise<void> {
+  const until = performance.now() + seconds * 1e3;
+  for (let turn = 0; performance.now() < until; turn++) {
+    for (const { cell, way } of trials) {
+      const start = (turn * WARM_TURN) % cell.queries.length;
+      await run(child, way, cell.queries.slice(start, start + WARM_TURN));
+    }
+  }
+}
+
 /** Times every cell. Each round visits them all, so that a slow spell of the machine spoils none of them whole. */
 export async function measureSearch(child: Child, cells: Cell[], plan: Plan): Promise<Times[]> {
-  const trials = cells.map((cell) => {
+  let trials = cells.map((cell): Trial[] => {
     const { mode } = cell;
     const ways = plan.triesApart && mode.count && mode.top > 0 ? [mode, { ...mode, apart: true }] : [mode];
-    return ways.map((way) => ({ cell, way, best: cell.queries.map(() => Number.POSITIVE_INFINITY) }));
+    return ways.map((way) => ({ cell, way, passes: [] }));
   });
-  const warmUntil = performance.now() + plan.warmSeconds * 1e3;
-  while (performance.now() < warmUntil) for (const { cell, way } of trials.flat()) await run(child, way, cell.queries);
+  await warm(child, trials.flat(), plan.quick ? plan.warmSeconds / 2 : plan.warmSeconds);
   for (let round = 0; round < plan.rounds; round++) {
-    for (const trial of trials.flat()) {
-      for (let pass = 0; pass < PASSES; pass++) {
-        const { micros } = await run(child, trial.way, trial.cell.queries);
-        trial.best = trial.best.map((best, at) => Math.min(best, micros[at]));
-      }
-    }
+    for (const { cell, way, passes } of trials.flat())
+      for (let pass = 0; pass < PASSES; pass++) passes.push((await run(child, way, cell.queries)).micros);
+    // A way that is close to the faster one may only have met a slow spell, so it stays in.
+    trials = trials.map((ways) => ways.filter((trial) => bestOf(trial) <= 1.5 * Math.min(...ways.map(bestOf))));
   }
   const times: Times[] = [];
   for (const ways of trials) {
-    const [{ cell, way, best }] = ways.sort((a, b) => mean(a.best) - mean(b.best));
-    const fresh = (await measureFresh(child, cell, way, plan.index)).sort((a, b) => a - b);
-    times.push({ best: mean(best), freshMean: mean(fresh), freshP99: fresh[Math.ceil(0.99 * fresh.length) - 1] });
+    const [trial] = ways.sort((a, b) => bestOf(a) - bestOf(b));
+    const reopens = plan.caches || !plan.quick;
+    const fresh = reopens ? await measureFresh(child, trial.cell, trial.way, plan.index) : trial.passes[0];
+    times.push({ best: bestOf(trial), freshMean: mean(fresh), freshP99: quantile(fresh, 0.99) });
   }
   return times;
 }
@@ -109,8 +137,4 @@ export async function measureFresh(child: Child, cell: Cell, way: Mode, index: s
     micros.push(...(await run(child, way, timed)).micros);
   }
   return micros;
-}
-
-export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }

@@ -36,11 +36,22 @@ const OPTIONAL: Record<string, Derive> = {
   words30: (words, more) => [...words, ...more(30)].slice(0, 30).join(" "),
 };
 
-function wordOfAtLeast(words: string[], letters: number): string | undefined {
-  return words.find((word) => word.length >= letters && /^[a-z]+$/.test(word));
+export function isOptional(className: string): boolean {
+  return Object.hasOwn(OPTIONAL, className);
 }
 
-function wordsOf(text: string): string[] {
+/** At most `size` of the items, drawn by a fixed seed. A stride would fall in step with a file's order of classes. */
+export function sample<Item>(items: Item[], size: number): Item[] {
+  const random = seeded(2);
+  let wanted = size;
+  return items.filter((_, at) => random(items.length - at) < wanted && wanted-- > 0);
+}
+
+function wordOfAtLeast(words: string[], letters: number): string | undefined {
+  return words.find((word) => word.length >= letters && /^[a-zа-я]+$/.test(word));
+}
+
+export function wordsOf(text: string): string[] {
   return [
     ...new Set(
       text
@@ -67,7 +78,7 @@ export function readQueries(path: string, wanted?: string[]): QueryFile {
     classOf(tag).set(text, query);
   }
   const isWanted = (name: string): boolean =>
-    wanted ? wanted.includes(name) || wanted.includes("all") : !Object.hasOwn(OPTIONAL, name);
+    wanted ? wanted.includes(name) || wanted.includes("all") : !isOptional(name);
   for (const [name, derive] of Object.entries({ ...DERIVED, ...OPTIONAL })) fill(classOf(name), written, derive);
   const classes = new Map<string, Query[]>();
   for (const [name, queries] of byClass)

@@ -1,8 +1,11 @@
+import { availableParallelism, cpus } from "node:os";
+import { figure, geometricMean, ratio, table } from "./figures.ts";
 import { OURS } from "./install.ts";
-import { type BuildFigures, type Cell, mean, type Times } from "./measure.ts";
+import type { BuildFigures, Cell, Times } from "./measure.ts";
 
 export interface Report {
   machine: string;
+  quick?: boolean;
   corpus: { name: string; times: number; documents: number; bytes: number };
   /** `reused` engines' figures come, in whole or in part, from an earlier run. */
   engines: { name: string; version: string; reused: boolean; build: BuildFigures }[];
@@ -25,18 +28,30 @@ export function disagreements(cell: Cell, answers: [engine: string, answers: num
   });
 }
 
+/** The faster peer's time over Pigeonhole's. */
+export function speedUp({ [OURS]: ours, ...peers }: Record<string, Times>, key: keyof Times): number {
+  return Math.min(...Object.values(peers).map((times) => times[key])) / ours[key];
+}
+
+export function titleOf({ corpus: { name, times, documents, bytes } }: Pick<Report, "corpus">): string {
+  return `${name}${times > 1 ? ` times ${times}` : ""}: ${documents.toLocaleString("en")} documents, ${figure(bytes / 1e6)} MB`;
+}
+
+export function describeMachine(): string {
+  return `${cpus()[0].model.trim()}, ${availableParallelism()} threads`;
+}
+
 /** The report as Markdown. */
 export function formatReport(report: Report): string {
-  const { name, times, documents, bytes } = report.corpus;
   const files = [...new Set(report.cells.map(({ file }) => file))];
   return [
-    `${name}${times > 1 ? ` times ${times}` : ""}: ${documents.toLocaleString("en")} documents, ${figure(bytes / 1e6)} MB. ${report.machine}.`,
+    `${titleOf(report)}. ${report.machine}.${report.quick ? " A quick run." : ""}`,
     buildTable(report),
     ...files.map((file) => searchTable(report, file)),
   ].join("\n\n");
 }
 
-function buildTable({ engines }: Report): string {
+export function buildTable({ engines }: Report): string {
   const rows = engines.map(({ version, reused, build }) => [
     reused ? `${version} (reused)` : version,
     ...[build.oneThreadSeconds, build.allThreadsSeconds, build.mergeSeconds, build.bytes / 1e6].map(figure),
@@ -44,7 +59,10 @@ function buildTable({ engines }: Report): string {
   const ours = engines.find(({ name }) => name === OURS)?.build;
   for (const { name, build } of engines) {
     if (!ours || name === OURS) continue;
-    const speeds = [build.oneThreadSeconds / ours.oneThreadSeconds, build.allThreadsSeconds / ours.allThreadsSeconds];
+    const speeds = [
+      build.oneThreadSeconds / ours.oneThreadSeconds,
+      build.allThreadsSeconds && ours.allThreadsSeconds && build.allThreadsSeconds / ours.allThreadsSeconds,
+    ];
     rows.push([`Against ${name}`, ...speeds.map(ratio), "", `${(ours.bytes / build.bytes).toFixed(2)} of its size`]);
   }
   return table(["Build", "One thread, s", "All threads, s", "Merge, s", "Index, MB"], rows, 1);
@@ -55,8 +73,6 @@ function searchTable(report: Report, file: string): string {
   const peers = names.filter((name) => name !== OURS);
   const compared = names.includes(OURS) && peers.length > 0;
   const cells = report.cells.filter((cell) => cell.file === file);
-  const speedUp = (times: Record<string, Times>, key: keyof Times): number =>
-    Math.min(...peers.map((peer) => times[peer][key])) / times[OURS][key];
   const rows = cells.map(({ times, ...cell }) => [
     cell.mode,
     cell.class,
@@ -67,7 +83,7 @@ function searchTable(report: Report, file: string): string {
     ]),
   ]);
   if (compared) {
-    const means = MEASURES.map(([key]) => Math.exp(mean(cells.map(({ times }) => Math.log(speedUp(times, key))))));
+    const means = MEASURES.map(([key]) => geometricMean(cells.map(({ times }) => speedUp(times, key))));
     rows.push(["geometric mean", "", "", ...means.flatMap((value) => ["", ratio(value)])]);
   }
   const head = [
@@ -78,20 +94,4 @@ function searchTable(report: Report, file: string): string {
   ];
   const legend = compared ? " A ratio is the faster peer's time over Pigeonhole's." : "";
   return `${file}, in µs: ${names.join(" / ")}.${legend}\n\n${table(head, rows, 2)}`;
-}
-
-function figure(value: number | undefined): string {
-  return value?.toFixed(value < 100 ? 1 : 0) ?? "";
-}
-
-function ratio(value: number): string {
-  return `${value.toFixed(2)}x`;
-}
-
-/** The first `labels` columns are set left, and the rest right. */
-function table(head: string[], rows: string[][], labels: number): string {
-  const widths = head.map((title, at) => Math.max(title.length, ...rows.map((row) => row[at].length)));
-  const rule = widths.map((width, at) => (at < labels ? "-" : ":").padStart(width, "-"));
-  const pad = (text: string, at: number): string => (at < labels ? text.padEnd(widths[at]) : text.padStart(widths[at]));
-  return [head, rule, ...rows].map((row) => `| ${row.map(pad).join(" | ")} |`).join("\n");
 }
