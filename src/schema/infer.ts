@@ -41,6 +41,11 @@ function isOnly(kinds: number, allowed: number): boolean {
   return (kinds & VALUE_KINDS & ~allowed) === 0;
 }
 
+/** Whether decimals or dates are among a field's short strings, as when gaps are written `n/a` or `NaN`. */
+export function isSpoiled({ kinds }: Observed): boolean {
+  return (kinds & Kind.TEXT) !== 0 && (kinds & (Kind.FRACTION | Kind.DATE)) !== 0 && !(kinds & Kind.LONG_VALUE);
+}
+
 /** Whether some value can be read in two ways, and none of the others tells which is meant. */
 export function isUndecided({ kinds }: Observed): boolean {
   if (kinds & Kind.TWO_NUMBERS) return isOnly(kinds, Kind.INTEGER | Kind.FRACTION);

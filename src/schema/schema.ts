@@ -97,9 +97,7 @@ function isObject(value: unknown): value is Record<string, unknown> {
 
 function isId(id: unknown): id is string | string[] {
   const names = [id].flat();
-  return (
-    names.length > 0 && new Set(names).size === names.length && names.every((name) => name && typeof name === "string")
-  );
+  return new Set(names).size === names.length && names.every((name) => name && typeof name === "string");
 }
 
 export function idFields(id: Schema["id"]): string[] {
@@ -107,7 +105,7 @@ export function idFields(id: Schema["id"]): string[] {
 }
 
 function describeId(id: Schema["id"]): string {
-  return id === undefined ? "running numbers" : `"${idFields(id).join(":")}"`;
+  return idFields(id).length === 0 ? "running numbers" : `"${idFields(id).join(":")}"`;
 }
 
 function describeField({ type, analyzer, format }: Field): string {
@@ -118,7 +116,11 @@ function describeField({ type, analyzer, format }: Field): string {
 export function declareSchema({ schema, id: given, analyzer, format, recorded }: Declarations): Declared {
   const problem = analyzerProblem(analyzer);
   if (problem) throw new PigeonholeError("usage", `--analyzer: ${problem}`);
-  if (given !== undefined && !isId(given)) throw new PigeonholeError("usage", "--id must be the name of a field.");
+  if (given !== undefined && !isId(given))
+    throw new PigeonholeError(
+      "usage",
+      '--id must be the name of a field. For running numbers, put "id": [] in --schema.',
+    );
   const own = format && checkSchema(format, "the format");
   const claims = [
     { by: "the index", id: recorded?.id, made: recorded !== undefined && !recorded.isIdOpen },
@@ -134,7 +136,7 @@ export function declareSchema({ schema, id: given, analyzer, format, recorded }:
       `The ids are ${describeId(first.id)} by ${first.by}, but ${describeId(other.id)} by ${other.by}. They must agree.`,
     );
   }
-  const id = idFields(first?.id).length === 1 ? idFields(first.id)[0] : first?.id;
+  const id = idFields(first?.id).length > 1 ? first.id : idFields(first?.id).at(0);
   const declared: Declared = {
     id,
     idSettled: first !== undefined,

@@ -1,5 +1,5 @@
 import { PigeonholeError } from "../errors.ts";
-import { type Evidence, isUndecided } from "../schema/infer.ts";
+import { type Evidence, isSpoiled, isUndecided, type Observed } from "../schema/infer.ts";
 import {
   checkSchema,
   completeSchema,
@@ -85,6 +85,7 @@ class Files implements Source {
   readonly #titles = new Map<ReadingList, Map<string, string>>();
   #suspects = new Map<InputFile, Suspect | undefined>();
   #unpromised = 0;
+  #spoiled: string[] = [];
 
   constructor(inputs: Inputs, encodings: Encodings, declarations: Declarations, known: Evidence) {
     const sizes = inputs.files.map(({ data }) => data);
@@ -114,7 +115,9 @@ class Files implements Source {
       const message = `${first.path} has no values for the id field "${missing}". Its fields are ${names.join(", ")}.`;
       throw new PigeonholeError("input", message);
     }
-    return { ...completeSchema(this.#declared, evidence, first.path), final };
+    const guess = completeSchema(this.#declared, evidence, first.path);
+    this.#spoiled = guess.inferred.filter((name) => isSpoiled(evidence.get(name) as Observed));
+    return { ...guess, final };
   }
 
   async survey(): Promise<Evidence> {
@@ -199,6 +202,12 @@ class Files implements Source {
       return encoding === UTF_8 ? [] : [{ file: file.path, encoding, ...(suspect && { suspect }) }];
     });
     const notes = [...this.#layouts.values()].flatMap((layout) => [...layout.notes]);
+    for (const name of this.#spoiled) {
+      notes.push(
+        `The field ${JSON.stringify(name)} has text among its numbers or dates, so it sorts and compares as text. ` +
+          "Give it a type in --schema to be shown the first value that does not fit.",
+      );
+    }
     return {
       skipped,
       decoded: [...decoded, ...[...this.#titles.keys()].flatMap((list) => list.decoded)],

@@ -45,6 +45,13 @@ test("the id is the option, else the field id, else _id, else ID or Id, else a r
   expect((await schemaOf({ a: 1 })).id).toBeUndefined();
 });
 
+test("an empty list of id fields asks for running numbers", async () => {
+  const schema = { id: [] };
+  expect(await schemaOf({ ID: 1 }, { schema })).toEqual({ fields: { ID: { type: "long" } } });
+  expect((await schemaOf({ id: 1 }, { schema, recorded: { fields: {} } })).id).toBeUndefined();
+  await expect(schemaOf({ id: 1 }, { schema, id: "id" })).rejects.toThrow(/running numbers by the schema/);
+});
+
 test("an id that is missing or contradicted is refused", async () => {
   await expect(schemaOf({ id: 1, _id: 2 })).rejects.toThrow(/field "_id", a name kept for the id/);
   await expect(schemaOf({ a: 1 }, { id: "sku" })).rejects.toThrow(

@@ -64,7 +64,7 @@ function parseOne(parsing: Parsing, name: string, definition: unknown, depth: nu
   if (needsDates ? holds !== "date" : !isNumeric(source.field) && !ON_ANY_FIELD.includes(type)) {
     throw refusal(
       name,
-      `needs ${needsDates ? "dates" : "numbers"}, but ${quoted(field)} is a ${holds} field. Use "terms"`,
+      `needs ${needsDates ? "dates" : "numbers"}, but ${quoted(field)} is a ${holds} field. Use "terms", or give it another type in the schema: a build then names the value that does not fit`,
     );
   }
   const dates = holds === "date" ? datesOf(parsing.context, parameters, source) : undefined;

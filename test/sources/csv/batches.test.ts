@@ -191,3 +191,8 @@ test("3.0 fits a column that the index records as a long, and makes a new one a 
   expect(await column(text, { recorded: { id: "id", fields: { v: { type: "long" } } } })).toEqual(["3.0", "4"]);
   expect((await csv(text)).schema.fields.v).toEqual({ type: "double" });
 });
+
+test("a column of decimals or dates that one cell makes text is reported", async () => {
+  const { report } = await csv("price,day,zip,n\n1.5,2025-03-04,01234,1\nn/a,soon,90210,2\n");
+  expect(report.notes.map((note) => /^The field "(\w+)" has text among/.exec(note)[1])).toEqual(["day", "price"]);
+});
