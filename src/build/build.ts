@@ -1,5 +1,6 @@
 import { auditConservation, auditEncoding, auditPassages, auditShrink } from "../catalog/audits.ts";
 import { prepareLocation } from "../catalog/commit.ts";
+import { liveDocuments } from "../catalog/figures.ts";
 import type { AuditResult, Manifest } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
 import type { MatchRules } from "../match/rules.ts";
@@ -10,7 +11,7 @@ import { type Canary, loadCanaries, runCanaries } from "./canaries.ts";
 import type { Progress } from "./deal.ts";
 import { checkResources, type Ingested, ingest, type Resources } from "./ingest.ts";
 import { checkOptions } from "./options.ts";
-import { approved, type BuildReport, liveDocuments, reportOf, type WriteReport } from "./report.ts";
+import { approved, type BuildReport, reportOf, type WriteReport } from "./report.ts";
 import { Workspace, type WriteOptions } from "./workspace.ts";
 
 export interface AddOptions extends WriteOptions, Resources, Omit<SourceOptions, "recorded" | "index"> {

@@ -1,10 +1,10 @@
 import { auditConservation, auditPassages } from "../catalog/audits.ts";
+import { liveDocuments } from "../catalog/figures.ts";
 import type { MergePolicy } from "../catalog/merge-policy.ts";
 import type { AuditResult, SplitEntry } from "../catalog/types.ts";
 import { type SnapshotContents, withSnapshot } from "../search/snapshot.ts";
 import { budgetOf, type Resources } from "./ingest.ts";
 import { mergeSplits } from "./merge.ts";
-import { liveDocuments } from "./report.ts";
 import type { CheckedSplit } from "./task.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -107,7 +107,7 @@ export async function writeSplits(storage: WritableStorage, source: Source, inge
 
 /** Such records would get running numbers, and adding one again would replace nothing. */
 function refuseObjectAsId(inferred: string[]): void {
-  const part = inferred.find((name) => /^_?id\./.test(name));
+  const part = inferred.find((name) => /^(_?id|I[Dd])\./.test(name));
   if (part === undefined) return;
   throw new PigeonholeError(
     "input",

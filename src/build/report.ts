@@ -1,3 +1,4 @@
+import { bytesOf, liveDocuments } from "../catalog/figures.ts";
 import type { AuditResult, Contents, Manifest, SplitEntry } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
 import type { Schema } from "../schema/types.ts";
@@ -35,14 +36,6 @@ export class BlockedError<Report extends WriteReport = WriteReport> extends Pige
     super("blocked", `Nothing was published. Blocked by the audit of ${reasons.join(" And of ")}`);
     this.report = report;
   }
-}
-
-export function liveDocuments(splits: SplitEntry[]): number {
-  return splits.reduce((sum, { documents, deletes }) => sum + documents - (deletes?.documents ?? 0), 0);
-}
-
-export function bytesOf(splits: SplitEntry[]): number {
-  return splits.reduce((sum, { bytes, deletes }) => sum + bytes + (deletes?.bytes ?? 0), 0);
 }
 
 export function reportOf({ splits, audits, version }: Contents & Partial<Manifest>, published: boolean): WriteReport {

@@ -2,16 +2,12 @@
 import { quoted } from "../schema/values.ts";
 import type { SourceReport } from "../sources/types.ts";
 import type { Inspection, WordCount } from "../split/inspect.ts";
+import { counted } from "./figures.ts";
 import type { AuditResult, SplitEntry } from "./types.ts";
 
 /** A build may have this share fewer documents than the version that it replaces. */
 const ALLOWED_SHRINK = 0.1;
 const EXAMPLES = 5;
-
-export function counted(count: number, noun: string): string {
-  // Not toLocaleString, whose first use takes longer than a small build.
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 function listed(examples: string[], total: number): string {
   return examples.slice(0, EXAMPLES).join(", ") + (total > Math.min(EXAMPLES, examples.length) ? ", ..." : "");

@@ -1,17 +1,10 @@
-// Figures and tables as people read them. `Intl` is not used, as it takes longer to start than a search does.
+// Figures and tables as people read them.
+import { grouped } from "../catalog/figures.ts";
 import { clean } from "./output.ts";
 
+export { counted, grouped } from "../catalog/figures.ts";
+
 const UNITS = ["bytes", "kB", "MB", "GB", "TB"];
-
-/** `49,037` */
-export function grouped(number: number | bigint): string {
-  return String(number).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
-}
-
-/** `1 split`, `4 splits` */
-export function counted(number: number, noun: string): string {
-  return `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
-}
 
 /** `12.4 MB` */
 export function size(bytes: number): string {

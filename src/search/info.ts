@@ -1,3 +1,4 @@
+import { bytesOf } from "../catalog/figures.ts";
 import type { AuditResult, Manifest } from "../catalog/types.ts";
 import { PigeonholeError } from "../errors.ts";
 import type { Schema } from "../schema/types.ts";
@@ -25,10 +26,6 @@ export interface Verification {
   bytes: number;
 }
 
-function sizeOf({ splits }: Snapshot): number {
-  return splits.reduce((sum, { entry }) => sum + entry.bytes + (entry.deletes?.bytes ?? 0), 0);
-}
-
 export async function infoOf(snapshot: Snapshot, { version, created, schema, audits }: Manifest): Promise<IndexInfo> {
   const fields: [string, IndexInfo["fields"][string]][] = [];
   for (const [field, { type }] of Object.entries(schema.fields)) {
@@ -50,7 +47,7 @@ export async function infoOf(snapshot: Snapshot, { version, created, schema, aud
     version,
     created,
     documents,
-    bytes: sizeOf(snapshot),
+    bytes: bytesOf(snapshot.splits.map(({ entry }) => entry)),
     schema,
     splits,
     fields: Object.fromEntries(fields),
@@ -75,6 +72,6 @@ export async function verifyAll(snapshot: Snapshot): Promise<Verification> {
     version: snapshot.version,
     splits: snapshot.splits.length,
     documents: snapshot.documents,
-    bytes: sizeOf(snapshot),
+    bytes: bytesOf(snapshot.splits.map(({ entry }) => entry)),
   };
 }
