@@ -7,7 +7,8 @@ import { ID_FIELD, type Schema } from "../schema/types.ts";
 import { quoted } from "../schema/values.ts";
 import { matchingDocuments } from "../search/pass.ts";
 import { type Snapshot, withSnapshot } from "../search/snapshot.ts";
-import type { SchemaGuess, Source, SourceReport } from "../sources/types.ts";
+import { loadSchema } from "../sources/open.ts";
+import type { SchemaGuess, Source, SourceOptions, SourceReport } from "../sources/types.ts";
 import { uniteTerms } from "../split/inspect.ts";
 import type { WritableStorage } from "../storage/types.ts";
 import { unlessAborted } from "./abort.ts";
@@ -29,7 +30,7 @@ export interface Resources {
   memory?: number;
 }
 
-export interface Ingestion extends Resources {
+export interface Ingestion extends Resources, Pick<SourceOptions, "schema"> {
   shards?: number;
   firstRunningId: number;
   onProgress?(progress: Progress): void;
@@ -83,7 +84,7 @@ export async function writeSplits(storage: WritableStorage, source: Source, inge
     throw new PigeonholeError("usage", `${shards} shards need at least ${least} MB. Raise --memory.`);
   }
   const write = async ({ schema, inferred, final }: SchemaGuess): Promise<Ingested> => {
-    if (schema.id === undefined && firstRunningId === 0) refuseObjectAsId(inferred);
+    if (schema.id === undefined && firstRunningId === 0) await refuseObjectAsId(inferred, ingestion.schema);
     const guessed = final ? [] : inferred;
     const dealt = await deal(storage, source, {
       ...budget,
@@ -106,13 +107,13 @@ export async function writeSplits(storage: WritableStorage, source: Source, inge
 }
 
 /** Such records would get running numbers, and adding one again would replace nothing. */
-function refuseObjectAsId(inferred: string[]): void {
+async function refuseObjectAsId(inferred: string[], given: SourceOptions["schema"]): Promise<void> {
   const part = inferred.find((name) => /^(_?id|I[Dd])\./.test(name));
-  if (part === undefined) return;
+  if (part === undefined || (given !== undefined && (await loadSchema(given)).id !== undefined)) return;
   throw new PigeonholeError(
     "input",
     `The field ${quoted(part.split(".")[0])} is an object, and an id must be one value. Choose a field with --id, ` +
-      `such as ${quoted(part)}. For running numbers, give each field of the object a type in --schema.`,
+      `such as ${quoted(part)}. For running numbers, put "id": [] in --schema.`,
   );
 }
 

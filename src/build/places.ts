@@ -26,7 +26,7 @@ export class Places {
     return new PigeonholeError(
       "input",
       `${this.#describe(second)}: the id ${quoted(id)} is also that of ${this.#describe(first)}. ` +
-        "Remove one of the two, or choose another field with --id.",
+        'Remove one of the two, or choose another field with --id. For running numbers, put "id": [] in --schema.',
     );
   }
 }

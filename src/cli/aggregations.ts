@@ -70,10 +70,15 @@ function isAnswer(value: unknown): value is Answer {
 
 export function aggregationLines(aggs: NonNullable<SearchResult["aggs"]>, indent = ""): Line[] {
   return Object.entries(aggs).flatMap(([name, answer]): Line[] =>
-    answer.buckets
+    hasBuckets(answer)
       ? [[indent, styled("bold", name)], ...bucketLines(answer, `${indent}  `)]
       : [[indent, styled("bold", name), `  ${figuresOf(answer)}`]],
   );
+}
+
+/** A `filter` or a `missing` is itself its one bucket. */
+function hasBuckets(answer: Answer): boolean {
+  return "buckets" in answer || "doc_count" in answer;
 }
 
 function figuresOf(answer: Answer): string {
@@ -88,11 +93,12 @@ function figuresOf(answer: Answer): string {
   return keys.map((key) => `${key} ${figure(key)}`).join("  ");
 }
 
-function bucketLines({ buckets, sum_other_doc_count: others }: Answer, indent: string): Line[] {
+function bucketLines(whole: Answer, indent: string): Line[] {
+  const { buckets = { "": whole }, sum_other_doc_count: others } = whole;
   const listed: Answer[] = Array.isArray(buckets)
     ? buckets
     : Object.entries(buckets as Record<string, Answer>).map(([key, bucket]) => ({ key, ...bucket }));
-  const labels = listed.map(({ key, key_as_string: text = key }) => String(text));
+  const labels = listed.map(({ key, key_as_string: text = key }, at) => String(text ?? at + 1));
   const areDays = labels.every((label) => /^\d{4}-\d\d-\d\dT00:00:00(\.000)?Z$/.test(label));
   const keys = labels.map((label) => shortened(areDays ? label.slice(0, label.indexOf("T")) : label, KEY_WIDTH));
   const keyWidth = keys.reduce((widest, key) => Math.max(widest, widthOf(key)), 0);
@@ -100,10 +106,10 @@ function bucketLines({ buckets, sum_other_doc_count: others }: Answer, indent: s
   const lines = listed.flatMap((bucket, at): Line[] => {
     const count = Number(bucket.doc_count);
     const inner = Object.entries(bucket).filter((entry): entry is [string, Answer] => isAnswer(entry[1]));
-    const figures = inner.flatMap(([name, answer]) => (answer.buckets ? [] : `  ${name} ${figuresOf(answer)}`));
+    const figures = inner.flatMap(([name, answer]) => (hasBuckets(answer) ? [] : `  ${name} ${figuresOf(answer)}`));
     const bar = barOf(count / most).padEnd(figures.length > 0 ? BAR_WIDTH : 0);
     const label = `${indent}${padded(keys[at], keyWidth)}  ${grouped(count).padStart(grouped(most).length)}`;
-    const nested = Object.fromEntries(inner.filter(([, answer]) => answer.buckets));
+    const nested = Object.fromEntries(inner.filter(([, answer]) => hasBuckets(answer)));
     return [[label, styled("accent", bar && `  ${bar}`), ...figures], ...aggregationLines(nested, `${indent}  `)];
   });
   return others ? [...lines, [indent, styled("dim", `and ${grouped(others as number)} with other values`)]] : lines;

@@ -92,7 +92,7 @@ test("an id that is an object is refused, with both ways out", async () => {
   await failsWith(build({ index, input }), "input", /"_id" is an object.*--id, such as "_id\.\$oid"/);
   await build({ index, input, id: "_id.$oid" });
   expect(await idsOf(await opened(index), undefined)).toEqual(["5f1"]);
-  await build({ index, input, schema: { fields: { "_id.$oid": "keyword" } } });
+  await build({ index, input, schema: { id: [] } });
   expect(await idsOf(await opened(index), undefined)).toEqual(["0"]);
 });
 
