@@ -8,6 +8,9 @@ export const ID_BLOCK_SHIFT = 8;
 /** The one-byte term that stands between two values of a list. UTF-8 never holds it, so it sorts after every word. */
 export const VALUE_BREAK = 0xff;
 
+/** The address that stands for a clause which matches nothing in a split. */
+export const NO_NODE = 0;
+
 /** BM25's parameters. */
 export const K1 = 1.2;
 export const B = 0.75;

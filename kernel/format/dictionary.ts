@@ -132,6 +132,7 @@ export class Cursor extends Input {
   open(table: BlockTable, block: u32, frame: usize, hasPositions: bool): void {
     this.at = frame;
     this.hasPositions = hasPositions;
+    this.term.length = 0;
     this.ordinal = table.firsts.get(block) - 1;
     this.end = table.firsts.get(block + 1);
     this.nextOffset = this.varint();
@@ -164,15 +165,17 @@ export class Cursor extends Input {
     return true;
   }
 
-  /** From the block's start, moves to the first entry that is not before the term, and says if it is the term. */
+  /** Moves on to the first entry that is not before the term, and says if it is the term. The current one is before it. */
   seek(term: usize, length: usize): bool {
-    let matched: usize = 0;
-    while (this.next()) {
+    let matched = sharedPrefix(this.term.start, this.term.length, term, length);
+    while (inline.always(this.next())) {
       // Sharing more than `matched` with a term that was too low, this one is too low as well.
-      if (this.shared > matched) continue;
-      const order = compareTerms(this.term.start, this.term.length, term, length);
-      if (order >= 0) return order === 0;
-      matched = sharedPrefix(this.term.start, this.term.length, term, length);
+      if (this.shared > matched && length > 0) continue;
+      const own = this.term.start;
+      const ownLength = this.term.length;
+      matched = inline.always(sharedPrefix(own, ownLength, term, length));
+      if (matched === length) return ownLength === length;
+      if (matched < ownLength && load<u8>(own + matched) > load<u8>(term + matched)) return false;
     }
     return false;
   }

@@ -1,7 +1,7 @@
 // Compressed blocks of byte strings: the ids (one string a document) and the store (two: its id and its JSON).
 //
 //   frame: | count varint | packed lengths | the strings, end to end, as LZ4 |
-import { Bytes, create, duplicate, Span } from "../buffer";
+import { Bytes, copy, create, duplicate, Span } from "../buffer";
 import { endFrame } from "../codec/checksum";
 import { compress, decompress } from "../codec/lz4";
 import { accumulate, pack, unpack } from "../codec/packed";
@@ -100,15 +100,36 @@ export function openStrings(frame: usize): usize {
   return duplicate(strings, stringsBytes(changetype<Span<u32>>(strings)));
 }
 
+/** For each string to gather: its block and index, which become its address and length. */
+const queued = create<Bytes>();
 const gathered = create<Bytes>();
 
-/** Copies a string after the first `length` bytes of those gathered so far, and returns the new length. */
-export function gatherString(strings: Span<u32>, index: u32, length: usize): usize {
-  gathered.length = length;
-  gathered.append(strings.address + strings.get(index), strings.get(index + 1) - strings.get(index));
-  return gathered.length;
+export function queueString(strings: usize, index: u32, place: u32): void {
+  queued.length = 8 * place;
+  queued.push<u64>(u64(strings) | (u64(index) << 32));
 }
 
-export function gatheredText(): usize {
-  return gathered.start;
+/**
+ * Copies the first so many queued strings end to end, into one block laid out as `peekStrings` does. Finding them
+ * all before copying any lets their cache misses overlap.
+ */
+export function gatherStrings(count: u32): usize {
+  const pairs = queued.as<u32>();
+  let length = 4 * (count + 1);
+  for (let i: u32 = 0; i < count; i++) {
+    const offsets = changetype<Span<u32>>(pairs.get(2 * i)).from(pairs.get(2 * i + 1));
+    pairs.set(2 * i, pairs.get(2 * i) + offsets.get(0));
+    pairs.set(2 * i + 1, offsets.get(1) - offsets.get(0));
+    length += pairs.get(2 * i + 1);
+  }
+  const block = changetype<Span<u32>>(gathered.reserve(length));
+  block.set(0, 4 * (count + 1));
+  for (let i: u32 = 0; i < count; i++) {
+    const to = block.address + block.get(i);
+    const from = pairs.get(2 * i);
+    const bytes = pairs.get(2 * i + 1);
+    inline.always(copy(to, from, bytes));
+    block.set(i + 1, block.get(i) + bytes);
+  }
+  return block.address;
 }

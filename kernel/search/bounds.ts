@@ -4,7 +4,7 @@ import { Bytes, create } from "../buffer";
 import { borrowStruct } from "./arena";
 import { FULL_IMPACT, Lengths, weigh } from "./impacts";
 import { List } from "./list";
-import { everyDocument, match, matchAny } from "./match";
+import { everyDocument, match, matchAny, settleWide } from "./match";
 import { heaviest, Kind, NO_NODE, Node, rarest, scope } from "./node";
 
 /** A document in `list` gains at most `constant` plus `scale` times its impact. */
@@ -102,7 +102,10 @@ function flatten(node: Node, isRequired: bool, isOnlyProposer: bool): void {
     else add(match(node).toList(false), isRequired, node.weight);
   } else if (node.kind !== Kind.GROUP) add(node.list, isRequired, node.weight);
   else {
-    base += f32(node.weight / unit);
+    settleWide(node);
+    if (node.weight > 0 && !isRequired && node.must && rarest(node.must).isLeaf)
+      add(rarest(node.must).list, false, node.weight);
+    else base += f32(node.weight / unit);
     if (!node.must && node.minShould === 0) add(everyDocument().toList(false), isRequired, 0);
     // A required union needs no list of its own if its lists are the only ones that can propose documents.
     let proposers = u32(node.should !== NO_NODE);

@@ -1,10 +1,11 @@
 // Clauses that stand for many terms. Their postings go straight into a bitmap, and are not kept.
 import { Bytes, create, Span } from "../buffer";
+import { isIntact } from "../codec/checksum";
 import { Cursor } from "../format/dictionary";
 import { decodeDocuments, decodedDocs } from "../format/postings";
 import { Mark, markArena, rewindArena } from "./arena";
-import { emptyBitmap, listBits, setBit, setBits } from "./bitmap";
-import { DENSE, makeList } from "./list";
+import { combine, emptyBitmap, listBits, Operation, setBit, setBits } from "./bitmap";
+import { DENSE, List, makeList } from "./list";
 import { matchesInBitmap, withoutDeleted } from "./match";
 import { NO_NODE, Node, scope, setNode } from "./node";
 
@@ -27,16 +28,39 @@ export function addDocument(union: Span<u64>, doc: u32): void {
 }
 
 /**
- * Adds the terms from the cursor's next up to the ordinal `to`, passing over those before `from`.
- * Stops early, and returns true, at a term whose postings are not in the block.
+ * Adds the terms from the cursor's next up to the ordinal `to`, passing over those before `from`. `window` holds the
+ * postings section from the offset `start` up to `end`. Stops early, and returns true, at a term whose postings are
+ * neither in the block nor intact in the window, or are so many that a kept bitmap would serve better.
  */
-export function addInlineTerms(union: Span<u64>, cursor: Cursor, from: u32, to: u32): bool {
+export function addTerms(
+  union: Span<u64>,
+  cursor: Cursor,
+  from: u32,
+  to: u32,
+  window: usize,
+  start: usize,
+  end: usize,
+): bool {
   while (cursor.next() && cursor.ordinal < to) {
     if (cursor.ordinal < from) continue;
-    if (cursor.inline === 0) return true;
-    addPostings(union, cursor.inline, cursor);
+    let postings = cursor.inline;
+    if (postings === 0) {
+      postings = window + cursor.offset - start;
+      if (cursor.offset + cursor.postingsBytes > end || isCommonEntry(cursor)) return true;
+      if (!isIntact(postings, cursor.postingsBytes)) return true;
+    }
+    addPostings(union, postings, cursor);
   }
   return false;
+}
+
+export function addList(union: Span<u64>, list: List): void {
+  if (list.isDense) combine(Operation.OR, union, union, list.bits, scope.words);
+  else setBits(union, list.docs, list.count);
+}
+
+export function isCommonEntry(cursor: Cursor): bool {
+  return cursor.inline === 0 && cursor.documents * DENSE >= scope.documents;
 }
 
 /** The union as a clause, or 0 if it is empty. Nothing else may have been borrowed since it was started. */

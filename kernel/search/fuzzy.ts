@@ -1,8 +1,9 @@
 // Finds the terms within a few edits of a word. Terms come in order, so the rows of the edit table for a shared prefix
-// are kept, and a prefix that is already too far away rules out every term, and every block, that starts with it.
+// are kept. Once a prefix is too far away, the least prefix after it that is not says where to go on.
 import { Bytes, create, Span } from "../buffer";
+import { VALUE_BREAK } from "../constants";
 import { BlockTable } from "../format/blocks";
-import { Cursor, sharedPrefix } from "../format/dictionary";
+import { blockOfTerm, Cursor, compareTerms } from "../format/dictionary";
 
 const MOST_EDITS: i32 = 2;
 const BAND: i32 = 2 * MOST_EDITS + 1;
@@ -11,9 +12,8 @@ const FAR: u8 = 9;
 /** A row of the edit table, for the first characters of a term. Only a band along the diagonal can be near enough. */
 @unmanaged
 class Row {
-  /** The last of those characters, as its UTF-8 bytes, and where it ends. */
+  /** The last of those characters, as its UTF-8 bytes from the top down, so that they order as it does. */
   character: u32;
-  end: u32;
   /** Byte `i` is the distance to the word's first (depth + i - MOST_EDITS) characters. */
   distances: u64;
 
@@ -32,43 +32,47 @@ let wordLength: i32 = 0;
 let edits: u32 = 0;
 let fixedLength: i32 = 0;
 let swaps = false;
-/** Rows up to this one are valid. If `isDead`, no term that starts as this one's does is near. */
+/** Rows up to this one are valid. */
 let depth: i32 = 0;
-let isDead = false;
+/** No term between the last one seen and this is near. */
+const target = create<Bytes>();
+let isFinished = false;
+/** Sorts after every character. */
+const NONE: u32 = u32.MAX_VALUE;
 
 function row(index: i32): Row {
   return changetype<Row>(rows.start + index * offsetof<Row>());
 }
 
-function characterBytes(at: usize): u32 {
-  return max<u32>(1, min<u32>(4, clz(~(u32(load<u8>(at)) << 24))));
+function characterBytes(character: u32): u32 {
+  return max<u32>(1, min<u32>(4, clz(~character)));
 }
 
 function characterAt(at: usize): u32 {
-  return load<u32>(at) << (32 - 8 * characterBytes(at));
+  const bytes = bswap(load<u32>(at));
+  return bytes & (u32.MAX_VALUE << (32 - 8 * characterBytes(bytes)));
 }
 
 export function startFuzzy(text: usize, length: usize, distance: u32, prefixLength: u32, transpositions: bool): void {
   word.length = 0;
-  for (let at = text; at < text + length; at += characterBytes(at)) word.push<u32>(characterAt(at));
+  for (let at = text; at < text + length; at += characterBytes(characterAt(at))) word.push<u32>(characterAt(at));
   wordLength = i32(word.length >> 2);
   edits = distance;
   fixedLength = min<u32>(prefixLength, wordLength);
   swaps = transpositions;
   rows.reserve((wordLength + MOST_EDITS + 2) * offsetof<Row>());
-  row(0).end = depth = 0;
-  isDead = false;
+  target.length = depth = 0;
+  isFinished = false;
   for (let i = 0; i < BAND; i++)
     row(0).setDistance(i, i < MOST_EDITS || i - MOST_EDITS > wordLength ? FAR : i - MOST_EDITS);
 }
 
 /** Adds the row for one more character, and says whether a near term can still start so. */
-function addRow(character: u32, end: u32): bool {
+function addRow(character: u32): bool {
   const characters: Span<u32> = word.as<u32>();
   const above = row(depth);
   const added = row(++depth);
   added.character = character;
-  added.end = end;
   if (depth <= fixedLength && character !== characters.get(depth - 1)) return false;
   let least = u32(FAR);
   let left = u32(FAR);
@@ -89,45 +93,76 @@ function addRow(character: u32, end: u32): bool {
   return least <= edits;
 }
 
-/** Extends the rows over the whole characters of a text, of which `shared` bytes are those of the text before. */
-function follow(text: usize, length: usize, shared: usize): void {
-  if (isDead && row(depth).end <= shared) return;
-  while (row(depth).end > shared) depth--;
-  isDead = false;
-  for (let at = usize(row(depth).end); !isDead && at < length && at + characterBytes(text + at) <= length; ) {
-    const character = characterAt(text + at);
-    at += characterBytes(text + at);
-    isDead = !addRow(character, u32(at));
+/** Makes the rows those of a term, and says whether they stayed near to its end. */
+function follow(term: usize, length: usize): bool {
+  let at = term;
+  for (let level = 1; at < term + length; level++) {
+    const character = characterAt(at);
+    at += characterBytes(character);
+    if (level <= depth && row(level).character === character) continue;
+    depth = level - 1;
+    if (!addRow(character)) return false;
   }
+  return true;
+}
+
+/** The last row is too far away. Drops it, and aims at the least prefix after it that is not. */
+function aimPast(): void {
+  for (let after = row(depth--).character; ; after = row(depth--).character) {
+    const last = row(depth);
+    let next = NONE;
+    let bytes: u32 = 0;
+    for (let i = 0; i < BAND; i++) {
+      const column = depth + i - MOST_EDITS;
+      if (last.distance(i) > edits || (depth < fixedLength && column !== depth)) continue;
+      // With an edit to spare any character will do. One past `after` may be none, but it sorts between the right ones.
+      const isFree = last.distance(i) < edits && depth >= fixedLength;
+      if (!isFree && column >= wordLength) continue;
+      const character = isFree ? after + (1 << (32 - 8 * characterBytes(after))) : word.as<u32>().get(column);
+      if (character <= after || character >= next) continue;
+      next = character;
+      bytes = characterBytes(isFree ? after : character);
+    }
+    isFinished = next === NONE && depth === 0;
+    if (isFinished) return;
+    if (next === NONE) continue;
+    target.length = 0;
+    for (let level = 1; level <= depth; level++)
+      pushCharacter(row(level).character, characterBytes(row(level).character));
+    pushCharacter(next, bytes);
+    return;
+  }
+}
+
+function pushCharacter(character: u32, bytes: u32): void {
+  store<u32>(target.reserve(4), bswap(character));
+  target.length += bytes;
 }
 
 /** The first block from this one on that may hold a near term, or the number of blocks. */
 export function nextNearBlock(table: BlockTable, block: u32): u32 {
-  let known: usize = 0;
-  for (; block + 1 < table.count; block++) {
-    // Every term of a block starts with what its key shares with the next.
-    const common = sharedPrefix(
-      table.key(block),
-      table.keyLength(block),
-      table.key(block + 1),
-      table.keyLength(block + 1),
-    );
-    follow(table.key(block), common, min(known, common));
-    if (!isDead) break;
-    known = common;
-  }
-  return block;
+  if (isFinished || block >= table.count) return table.count;
+  return isPast(table, block) ? blockOfTerm(table, target.start, target.length) : block;
 }
 
-/** Moves to the block's next near term and returns its distance, or -1 at the block's end. */
-export function nextNearEntry(cursor: Cursor): i32 {
-  while (cursor.next()) {
-    if (isDead && row(depth).end <= cursor.shared) continue;
-    follow(cursor.term.start, cursor.term.length, cursor.shared);
-    // The value break is no whole character, so its rows stop short of its end.
-    if (isDead || depth < fixedLength || row(depth).end < cursor.term.length) continue;
-    const distance = row(depth).distance(wordLength - depth + MOST_EDITS);
-    if (distance <= edits) return distance;
+function isPast(table: BlockTable, block: u32): bool {
+  return (
+    block + 1 < table.count &&
+    compareTerms(table.key(block + 1), table.keyLength(block + 1), target.start, target.length) <= 0
+  );
+}
+
+/** Moves to the block's next near term and returns its distance, or -1 if the block has no more. */
+export function nextNearEntry(cursor: Cursor, table: BlockTable, block: u32): i32 {
+  while (!isFinished && !isPast(table, block)) {
+    cursor.seek(target.start, target.length);
+    if (cursor.ordinal >= cursor.end || (cursor.term.length > 0 && load<u8>(cursor.term.start) === VALUE_BREAK)) break;
+    target.length = 0;
+    if (!follow(cursor.term.start, cursor.term.length)) aimPast();
+    else if (depth >= fixedLength) {
+      const distance = row(depth).distance(wordLength - depth + MOST_EDITS);
+      if (distance <= edits) return distance;
+    }
   }
   return -1;
 }

@@ -12,6 +12,7 @@ import { score } from "./score";
 
 /** From this many optional clauses on, running each alone costs less than asking all of them about each document. */
 const WIDE: u32 = 48;
+const VERY_WIDE: u32 = 16384;
 
 /** Documents of the split, in the arena: rising numbers, or a bitmap. Either may belong to a list, so only read them. */
 @unmanaged
@@ -186,15 +187,20 @@ function siftOneByOne(node: Node, docs: Span<u32>, count: u32, matching: bool): 
 
 /** Call once a group has all its clauses. Returns the node to use for it. */
 export function closeGroup(group: Node): Node {
-  if (group.shouldCount >= WIDE) {
-    const isPlainUnion = group.minShould <= 1 && heaviest(group) === 0;
-    group.should = isPlainUnion ? setNode(matchAny(group.should).toList(false), 0) : tally(group.should);
-  }
+  // The best of many clauses can often be ranked clause by clause, so it waits until a ranking says otherwise.
+  if (!group.isBestOf || group.shouldCount >= VERY_WIDE) settleWide(group);
   if (group.minShould > 0) group.estimate = min(group.estimate, estimateAny(group.should));
   let exclusions: u32 = 0;
   for (let clause = group.not; clause; clause = clause.next) exclusions++;
   if (exclusions >= WIDE) group.not = setNode(matchAny(group.not).toList(false), 0);
   return group;
+}
+
+/** Replaces many optional clauses by one that holds their results. */
+export function settleWide(group: Node): void {
+  if (group.shouldCount < WIDE || !group.should.next) return;
+  const isPlainUnion = group.minShould <= 1 && heaviest(group) === 0;
+  group.should = isPlainUnion ? setNode(matchAny(group.should).toList(false), 0) : tally(group.should);
 }
 
 /** Runs clauses one after another, adding up each document's scores in their order, as `score` would. */

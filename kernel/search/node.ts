@@ -90,6 +90,11 @@ export class Node {
     return this.kind <= Kind.WORD;
   }
 
+  /** Whether it is a group that scores just its best optional clause, and has no others. */
+  @inline get isBestOf(): bool {
+    return this.kind === Kind.GROUP && this.tieBreaker === 0 && this.clauseCount === this.shouldCount;
+  }
+
   @inline tally(index: u32): Tally {
     return changetype<Tally>(this.tallies + index * offsetof<Tally>());
   }

@@ -58,7 +58,7 @@ const masks = create<Bytes>();
 /** Of documents that have all its words, keeps those that hold the phrase. Returns how many. */
 export function siftByPhrase(phrase: Node, docs: Span<u32>, count: u32): u32 {
   const BATCH: u32 = 1024;
-  for (let word = phrase.must; word && phrase.slop === 0; word = word.next) word.positions.visit(word.list, count);
+  for (let word = phrase.must; word && phrase.slop === 0; word = word.next) word.positions.visits += f64(count);
   let kept: u32 = 0;
   for (let first: u32 = 0; first < count; first += BATCH) {
     const batch = docs.from(first);

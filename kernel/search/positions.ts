@@ -1,7 +1,7 @@
 // A word's positions stay packed, as a phrase reads few of them. A directory leads from a posting straight to its own.
 //
-//   | Positions | masks u64 x postings | starts u32 x postings | block offsets u32 | packed positions |
-import { Span } from "../buffer";
+//   | Positions | starts u32 x postings | block offsets u32 | packed positions |
+import { Span, span } from "../buffer";
 import { BLOCK, blockBytes, blocksOf, valueInBlock } from "../codec/packed";
 import { decodeAmong, decodedDocs, decodedStarts, decodePostings, decodeStarts } from "../format/postings";
 import { allocate } from "../memory";
@@ -10,11 +10,10 @@ import { dropDeleted, List } from "./list";
 
 @unmanaged
 export class Positions {
-  /** For each posting, a bit for each of its positions modulo 64. Filled in once the list has proved worth it, if it lasts. */
+  /** For each posting, a bit for each of its positions modulo 64; or address 0. An allocation of its own. */
   masks: Span<u64>;
-  hasMasks: bool;
   /** Postings that phrases have looked at. */
-  visits: u32;
+  visits: f64;
   /** For each posting, how many positions come before its own. */
   starts: Span<u32>;
   /** The address of each packed block. */
@@ -36,22 +35,30 @@ export class Positions {
     }
   }
 
-  /** Notes that a phrase is about to look at so many postings. Masks cost about as much as looking at a third. */
-  visit(list: List, postings: u32): void {
-    if (this.hasMasks || this.masks.address === 0) return;
-    this.visits += postings;
-    if (this.visits < list.count / 3) return;
-    for (let index: u32 = 0; index < list.count; index++) {
-      let mask: u64 = 0;
-      let position = u32.MAX_VALUE;
-      for (let number = this.starts.get(index), end = number + list.frequency(index); number < end; number++) {
-        position += this.gap(number) + 1;
-        mask |= u64(1) << position;
-      }
-      this.masks.set(index, mask);
-    }
-    this.hasMasks = true;
+  @inline get hasMasks(): bool {
+    return this.masks.address !== 0;
   }
+}
+
+/** Masks cost about as much as looking at a third of the postings. */
+export function deservesMasks(positions: Positions, list: List): bool {
+  return positions.visits >= f64(list.count / 3);
+}
+
+/** Returns their allocation, which the caller releases along with the positions. */
+export function addMasks(positions: Positions, list: List): Span<u64> {
+  const masks = span<u64>(list.count);
+  for (let index: u32 = 0; index < list.count; index++) {
+    let mask: u64 = 0;
+    let position = u32.MAX_VALUE;
+    for (let number = positions.starts.get(index), end = number + list.frequency(index); number < end; number++) {
+      position += positions.gap(number) + 1;
+      mask |= u64(1) << position;
+    }
+    masks.set(index, mask);
+  }
+  positions.masks = masks;
+  return masks;
 }
 
 /** For the list that `openList` makes of the same postings. Unless `lasting`, in the arena. */
@@ -83,13 +90,11 @@ export function openPositionsAmong(postings: usize, stored: u32, packed: usize, 
 
 function positionsOfDecoded(count: u32, total: u32, packed: usize, length: usize, lasting: bool): Positions {
   const blockCount = blocksOf(total);
-  const masksAt = (offsetof<Positions>() + 7) & ~7;
-  const startsAt = masksAt + (lasting ? 8 * count : 0);
+  const startsAt = offsetof<Positions>();
   const bytes = startsAt + 4 * (count + blockCount) + length;
   const address = lasting ? allocate(bytes) : borrow(bytes);
   const positions = changetype<Positions>(address);
-  positions.masks = changetype<Span<u64>>(lasting ? address + masksAt : 0);
-  positions.hasMasks = false;
+  positions.masks = changetype<Span<u64>>(0);
   positions.visits = 0;
   positions.starts = changetype<Span<u32>>(address + startsAt);
   positions.blocks = changetype<Span<usize>>(positions.starts.at(count));

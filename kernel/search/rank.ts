@@ -3,12 +3,12 @@
 
 import { Span, span } from "../buffer";
 import { borrowSpan } from "./arena";
-import { listWord } from "./bitmap";
+import { emptyBitmap, hasBit, listWord, setBit } from "./bitmap";
 import { Bound, base, bound, boundCount, findBounds, moveBound, unit } from "./bounds";
 import { spend } from "./clock";
 import { impactAtRank } from "./impacts";
 import { ABSENT, List } from "./list";
-import { Kind, Node, scope } from "./node";
+import { estimateAny, Kind, Node, scope } from "./node";
 import { ceiling, score } from "./score";
 import { couldEnter, offer, threshold, topSize } from "./top";
 
@@ -24,6 +24,8 @@ let root = changetype<Node>(0);
 /** The first so many bounds have proposed their documents, or are doing so. */
 let led: u32 = 0;
 let batch: u32 = 0;
+/** Where several clauses are ranked in turn: the documents that have been offered. */
+let offered = changetype<Span<u64>>(0);
 let scored: u32 = 0;
 let rootCeiling: f64 = 0;
 
@@ -41,6 +43,32 @@ export function rank(node: Node, within: List | null): void {
   root = node;
   scored = 0;
   rootCeiling = -1;
+  offered = changetype<Span<u64>>(0);
+  if (!node.isBestOf || node.shouldCount < 2) {
+    rankBy(node, within);
+    return;
+  }
+  // A document that belongs in the top is there by one clause alone, so each is ranked by its own, far tighter, bounds.
+  offered = emptyBitmap(scope.words);
+  let first = node.should;
+  for (let clause = first.next; clause; clause = clause.next)
+    if (totalWeight(clause) > totalWeight(first)) first = clause;
+  rankBy(first, null);
+  for (let clause = node.should; clause; clause = clause.next) {
+    if (clause !== first && totalWeight(clause) * (1 + f32.EPSILON) >= threshold) rankBy(clause, null);
+  }
+}
+
+/** No document scores more, since a saturation is below 1. */
+function totalWeight(node: Node): f64 {
+  let weight = node.weight;
+  for (let clause = node.must; clause; clause = clause.next) weight += totalWeight(clause);
+  for (let clause = node.should; clause; clause = clause.next) weight += totalWeight(clause);
+  return weight;
+}
+
+/** Finds the documents that `node` could bring into the top, and offers them with the root's score. */
+function rankBy(node: Node, within: List | null): void {
   findBounds(node, within);
   if (boundCount === 0) return;
   lowest = guessThreshold();
@@ -61,7 +89,8 @@ export function rank(node: Node, within: List | null): void {
  */
 function guessThreshold(): f64 {
   if (boundCount > 1 && bound(1).isRequired) return 0;
-  const wanted = root.not ? 3 * topSize() : topSize();
+  const excluded = min<f32>(0.9, f32(estimateAny(root.not)) / f32(scope.documents));
+  const wanted = root.not ? 4 + u32((f32(topSize()) * 1.2) / (1 - excluded)) : topSize();
   let guess = f32(threshold > 0 ? threshold / unit : 0);
   const candidates: u32 = bound(0).isRequired ? 1 : boundCount;
   for (let i: u32 = 0; i < candidates; i++) {
@@ -143,6 +172,7 @@ function isSettled(doc: u32): bool {
 function finishBatch(count: u32, rest: f32, done: u32): void {
   batch = min(LARGEST_BATCH, 2 * batch);
   let target = needed();
+  for (let clause = root.not; clause; clause = clause.next) if (clause.isLeaf) count = exclude(clause.list, count);
   for (let i = led; i < boundCount && count > 0; i++) {
     const other = bound(i);
     spend(count);
@@ -151,7 +181,7 @@ function finishBatch(count: u32, rest: f32, done: u32): void {
     count = other.list.shift === 0 ? probeBitmap(other, count, least) : probeCells(other, count, least);
   }
   if (root.kind === Kind.PHRASE && root.slop === 0) {
-    for (let word = root.must; word; word = word.next) word.positions.visit(word.list, count);
+    for (let word = root.must; word; word = word.next) word.positions.visits += f64(count);
   }
   for (let i: u32 = 0; i < count; i++) {
     if (sums.get(i) < target) continue;
@@ -161,10 +191,26 @@ function finishBatch(count: u32, rest: f32, done: u32): void {
     if (earlier < done) continue;
     const exact = score(root, doc);
     scored++;
-    if (exact < 0 || exact < threshold || exact < lowest || exact >= beyond) continue;
+    if (exact < 0 || exact < threshold || exact < lowest || (exact >= beyond && offered.address === 0)) continue;
+    if (offered.address !== 0) {
+      if (hasBit(offered, doc)) continue;
+      setBit(offered, doc);
+    }
     offer(exact, doc);
     target = needed();
   }
+}
+
+function exclude(list: List, count: u32): u32 {
+  let kept: u32 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    const doc = docs.get(i);
+    docs.set(kept, doc);
+    sums.set(kept, sums.get(i));
+    kept += list.shift === 0 ? hasBit(list.bits, doc) ^ 1 : u32(list.indexOf(doc) === ABSENT);
+  }
+  spend(count);
+  return kept;
 }
 
 /** Whether a document is in the list is hard to predict here, so nothing branches on it. */

@@ -67,6 +67,8 @@ export function ceiling(node: Node): f64 {
   let required = node.weight;
   for (let clause = node.must; clause; clause = clause.next) required += ceiling(clause);
   let sum: f64 = 0;
-  for (let clause = node.should; clause; clause = clause.next) sum += ceiling(clause);
+  for (let clause = node.should; clause; clause = clause.next) {
+    sum = node.tieBreaker === 0 ? max(sum, ceiling(clause)) : sum + ceiling(clause);
+  }
   return required + sum;
 }

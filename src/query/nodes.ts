@@ -108,7 +108,7 @@ export function exists(field: string): Exists {
 }
 
 export function pattern(field: string, terms: Terms, prefix: string, test?: Pattern["test"]): Pattern {
-  return { kind: "pattern", field, terms, prefix, test };
+  return { kind: "pattern", field, terms, prefix, test, after: undefined };
 }
 
 export type Fuzziness = Pick<Fuzzy, "distance" | "prefixLength" | "transpositions">;

@@ -5,7 +5,7 @@ import { holdsStrings, termsOf } from "./comparisons.ts";
 import { type Context, queryError } from "./context.ts";
 import type { Target } from "./fields.ts";
 import { allOf, anyOf, best, fuzzy, NONE, pattern, phrase, values, word } from "./nodes.ts";
-import type { Query, Terms } from "./tree.ts";
+import type { Pattern, Query, Terms } from "./tree.ts";
 import { isPrefix, type Wildcards, wildcardTest } from "./wildcard.ts";
 
 export interface FuzzyOptions {
@@ -48,15 +48,18 @@ export function termPattern(target: Target, parts: Wildcards, ignoreCase: boolea
   return pattern(name, termsOf(target), "", (term) => test(caseless(term)));
 }
 
-/** A typed word with wildcards. Where it is several words (`O'Ne*`), each is required. */
+/** A typed word with wildcards. Where it is several words (`O'Ne*`), each is required, and one with a wildcard follows the plain ones before it. */
 export function typedPattern(context: Context, target: Target, parts: Wildcards): Query | undefined {
   const { name, analyzer } = target;
   if (!analyzer) return termPattern(target, parts, false);
   const required: Query[] = [];
   let literal: string[] = [];
-  const endLiteral = () => {
-    if (literal.length > 0) required.push(phrase(name, analyzer.terms(literal.join(" "))));
+  const endLiteral = (): string[] | undefined => {
+    if (literal.length === 0) return undefined;
+    const terms = analyzer.terms(literal.join(" "));
+    required.push(phrase(name, terms));
     literal = [];
+    return terms;
   };
   const words = wordPatterns(analyzer, parts);
   context.countClauses(words.length);
@@ -70,8 +73,8 @@ export function typedPattern(context: Context, target: Target, parts: Wildcards)
     if (part.length === 1) {
       literal.push(part[0]);
     } else {
-      endLiteral();
-      if (part[0] !== "" || !isPrefix(part)) required.push(patternOn(name, "words", part));
+      const after = endLiteral();
+      if (part[0] !== "" || !isPrefix(part)) required.push({ ...patternOn(name, "words", part), after });
     }
   }
   endLiteral();
@@ -91,7 +94,8 @@ export function unfinishedWord(analyzer: Analyzer, text: string): string | undef
 /** `terms` as they stand, or with the last one going on from `start`. A finished word keeps its score and its stem. */
 export function finishedOrNot(field: string, terms: string[], start: string): Query {
   const goesOn = pattern(field, "words", start);
-  return anyOf([phrase(field, terms), terms.length > 1 ? allOf([phrase(field, terms.slice(0, -1)), goesOn]) : goesOn]);
+  const after = terms.slice(0, -1);
+  return anyOf([phrase(field, terms), after.length > 0 ? allOf([phrase(field, after), { ...goesOn, after }]) : goesOn]);
 }
 
 /** A term that needs no more analysis, or one within the edits that its length allows. */
@@ -117,7 +121,7 @@ export function fuzzyText(context: Context, target: Target, text: string, option
   );
 }
 
-function patternOn(field: string, terms: Terms, parts: Wildcards): Query {
+function patternOn(field: string, terms: Terms, parts: Wildcards): Pattern {
   if (parts.length > 1) return pattern(field, terms, parts[0], isPrefix(parts) ? undefined : wildcardTest(parts));
   return pattern(field, terms, parts[0], (term) => term === parts[0]);
 }

@@ -95,6 +95,8 @@ export interface Pattern {
   terms: Terms;
   prefix: string;
   test?: (term: string) => boolean;
+  /** Words that must stand right before the term. */
+  after?: string[];
 }
 
 /** A string term within `distance` edits of `term`, whose first `prefixLength` code points are the same. */

@@ -1,19 +1,17 @@
-import { K1, Role } from "../../kernel/constants.ts";
+import { K1, NO_NODE, Role } from "../../kernel/constants.ts";
 import { PigeonholeError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import type { Bool, Fuzzy, Phrase, Query, Word } from "../query/tree.ts";
+import type { Bool, Fuzzy, Query, Word } from "../query/tree.ts";
 import type { Reader } from "../split/reader.ts";
 import type { Split } from "../split/split.ts";
-import { BREAK_TERM, type Term, type TermIndex } from "../split/term-index.ts";
+import type { Term, TermIndex } from "../split/term-index.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
 import { expandFuzzy } from "./fuzzy.ts";
-import { amongAll, EVERYWHERE, isShort, type Lists, listsOf, narrowed } from "./lists.ts";
+import { EVERYWHERE, isShort, listsOf, narrowed } from "./lists.ts";
+import { bindPhrase } from "./phrase.ts";
 import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { frequencyIn, idfOf, Statistics } from "./statistics.ts";
-
-/** Stands for a clause that matches nothing in the split. */
-export const NO_NODE = 0;
 
 /**
  * Turns a query into the kernel's nodes, one split at a time, reading what they need. Boosts are multiplied down into
@@ -26,6 +24,8 @@ export class Binder {
   readonly statistics: Statistics;
   readonly call: Reader["call"];
   split: Split;
+  /** The innermost bool being bound. A clause inside it matters only in the documents that it requires. */
+  enclosing: Bool | undefined;
   /** Inside a clause that requires a rare word, other words matter only in its documents. */
   #among = EVERYWHERE;
   #lead: Term | undefined;
@@ -46,7 +46,7 @@ export class Binder {
     const runs = ordered && this.snapshot.isInterleaved ? split.runs(this.fetcher) : 0;
     this.split = split;
     this.#among = EVERYWHERE;
-    this.#lead = undefined;
+    this.#lead = this.enclosing = undefined;
     this.call.enterSplit(number, split.documents, split.deleted, runs === 0 ? base + first : base, runs);
   }
 
@@ -63,7 +63,7 @@ export class Binder {
       case "bool":
         return this.#bool(query, boost);
       case "phrase":
-        return this.#phrase(query, boost);
+        return bindPhrase(this, query, boost, this.#among);
       case "all":
         return this.call.groupNode(boost, 0, 1);
       case "none":
@@ -130,55 +130,20 @@ export class Binder {
     return list && term.live > 0 ? this.call.wordNode(list, weight, lengths, 0) : NO_NODE;
   }
 
-  #phrase({ field, terms: words, slop }: Phrase, boost: number): number {
-    const { call, fetcher } = this;
-    const index = this.split.words.get(field);
-    if (!index) return NO_NODE;
-    const terms = words.map((word) => index.find(word, fetcher));
-    const breaks = slop > 0 && index.footer.lists > 0 ? index.find(BREAK_TERM, fetcher) : undefined;
-    if (!terms.every((term): term is Term => term !== undefined && term.live !== 0)) return NO_NODE;
-    const lists = terms.every(({ positions }) => positions !== 0) ? terms : this.#phraseLists(index, terms);
-    if (!lists && !fetcher.waiting) return NO_NODE;
-    if (breaks) index.load(breaks, true, fetcher);
-    const idf = boost > 0 ? words.reduce((sum, word) => sum + this.idf(field, word), 0) : 0;
-    const lengths = boost > 0 ? this.lengths(index) : 0;
-    if (!lists || fetcher.waiting || terms.some(({ live }) => live === 0)) return NO_NODE;
-    const nodeOf = ({ list, positions }: Lists): number => call.wordNode(list, 0, 0, positions);
-    const phrase = call.phraseNode(
-      boost * idf * (K1 + 1),
-      lengths,
-      Math.min(slop, LOOSEST),
-      breaks ? nodeOf(breaks) : NO_NODE,
-    );
-    for (let i = lists.length - 1; i >= 0; i--) call.addClause(phrase, Role.MUST, nodeOf(lists[i]));
-    return phrase;
-  }
-
-  /** Reads the rarest word first, and each further one only where those before it stand. */
-  #phraseLists(index: TermIndex, terms: Term[]): Lists[] | undefined {
-    const found = new Map<Term, Lists | undefined>();
-    const byRarity = terms.toSorted((a, b) => a.stored - b.stored);
-    const areCommon =
-      this.#among === EVERYWHERE && !isShort(byRarity[0].stored, index) && index.file.reader.storage.readInto;
-    let among = areCommon ? amongAll(index, terms, this.fetcher) : this.#among;
-    for (const term of byRarity) {
-      if (found.has(term)) continue;
-      const lists = listsOf(index, term, true, among, this.fetcher);
-      if (!lists && !this.fetcher.waiting) return undefined;
-      found.set(term, lists);
-      if (lists) among = narrowed(among, lists.list, index);
-    }
-    return this.fetcher.waiting ? undefined : terms.map((term) => found.get(term) as Lists);
-  }
-
-  #bool({ must, should, filter, mustNot, minShould }: Bool, boost: number): number {
+  #bool(query: Bool, boost: number): number {
+    const { must, should, filter, mustNot, minShould } = query;
+    const { enclosing } = this;
+    this.enclosing = query;
     const { call } = this;
     const among = this.#among;
     const lead = this.#lead;
     let node = NO_NODE;
     if (this.#findLead(must)) {
-      const group = call.groupNode(0, minShould, 1);
-      if (this.#addAll(group, filter, 0) && this.#addAll(group, must, boost)) {
+      // A constant is written as a required clause that matches everything. It becomes the group's own weight.
+      const constant = must.length > 0 ? constantOf(must[must.length - 1]) : undefined;
+      const group = call.groupNode(constant === undefined ? 0 : boosted(boost, constant), minShould, 1);
+      const scoring = constant === undefined ? must : must.slice(0, -1);
+      if (this.#addAll(group, filter, 0) && this.#addAll(group, scoring, boost)) {
         const optional = boost > 0 || minShould > 0 ? this.#addAny(group, Role.SHOULD, should, boost) : 0;
         this.#addAny(group, Role.NOT, mustNot, 0);
         if (optional >= minShould && !this.fetcher.waiting) node = call.closeGroup(group);
@@ -186,6 +151,7 @@ export class Binder {
     }
     this.#among = among;
     this.#lead = lead;
+    this.enclosing = enclosing;
     return node;
   }
 
@@ -235,9 +201,6 @@ export class Binder {
   }
 }
 
-/** More slop than any document has positions. */
-const LOOSEST = 2 ** 30;
-
 /** Beyond these bounds a score could overflow, or lose its digits. */
 function boosted(boost: number, factor: number): number {
   const product = boost * factor;
@@ -246,4 +209,8 @@ function boosted(boost: number, factor: number): number {
     "query",
     `The boosts of a clause multiply to ${product}. Keep "boost" from ${1 / LIMITS.boost} to ${LIMITS.boost}, or 0.`,
   );
+}
+
+function constantOf(query: Query): number | undefined {
+  return query.kind === "all" ? 1 : query.kind === "boost" && query.query.kind === "all" ? query.boost : undefined;
 }

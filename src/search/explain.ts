@@ -1,5 +1,6 @@
+import { NO_NODE } from "../../kernel/constants.ts";
 import type { Phrase, Query, Word } from "../query/tree.ts";
-import { type Binder, NO_NODE } from "./bind.ts";
+import type { Binder } from "./bind.ts";
 import type { Ranked } from "./top.ts";
 import type { Explanation } from "./types.ts";
 

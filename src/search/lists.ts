@@ -9,7 +9,9 @@ const PART = 1;
 const WHOLE = 2;
 const KEPT = 4;
 /** A word in more of the documents than this is sure to be asked for again. */
-const COMMON_SHARE = 1 / 64;
+const COMMON_SHARE = 1 / 8;
+/** A list with at most this share of the documents is sparse, and worth narrowing others to. */
+const SHORT_SHARE = 1 / 64;
 /** Decoding part of a list pays if the list is so many times longer than the part, and has several blocks. */
 const LEAST_RATIO = 4;
 const LEAST_POSTINGS = 256;
@@ -41,7 +43,7 @@ export function listsOf(
   const { call, storage } = reader;
   const { stored, postingsBytes, positionsBytes } = term;
   const isPart = stored >= LEAST_POSTINGS && stored >= LEAST_RATIO * among.count;
-  const cost = isPart ? PART : isShort(stored, index) ? WHOLE : KEPT;
+  const cost = isPart ? PART : stored > COMMON_SHARE * documents ? KEPT : WHOLE;
   if (withPositions) term.positionsRent += cost;
   else term.listRent += cost;
   // A list that took a request is always kept, and so is one whose live documents have yet to be counted.
@@ -67,7 +69,7 @@ export function listsOf(
 
 /** Whether a list of so many documents is sparse, so that others can be narrowed to it. */
 export function isShort(count: number, index: TermIndex): boolean {
-  return count <= COMMON_SHARE * index.file.documents;
+  return count <= SHORT_SHARE * index.file.documents;
 }
 
 export function narrowed(among: Among, list: number, index: TermIndex): Among {

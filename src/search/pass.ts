@@ -1,9 +1,10 @@
+import { NO_NODE } from "../../kernel/constants.ts";
 import { PigeonholeError } from "../errors.ts";
 import type { Query } from "../query/tree.ts";
 import { timedOut } from "../split/reader.ts";
 import type { Split } from "../split/split.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
-import { Binder, NO_NODE } from "./bind.ts";
+import { Binder } from "./bind.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** Does something with a query's matches, a split at a time. */

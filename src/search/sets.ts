@@ -1,7 +1,10 @@
 // Clauses that score every document alike. Each becomes one set of documents.
+import { NO_NODE } from "../../kernel/constants.ts";
 import { analyzerNamed } from "../analysis/analyzer.ts";
-import { allOf, anyOf, exists, word } from "../query/nodes.ts";
-import type { Pattern, Range, Values } from "../query/tree.ts";
+
+import { allOf, anyOf, constant, exists, phrase, word } from "../query/nodes.ts";
+
+import type { Pattern, Query, Range, Values } from "../query/tree.ts";
 import { parseJsonAsWritten } from "../schema/json.ts";
 import { textsAt } from "../schema/paths.ts";
 import { fieldOf, type Key } from "../schema/types.ts";
@@ -9,15 +12,15 @@ import { encodeKey, hasValues } from "../split/keys.ts";
 import type { TermIndex } from "../split/term-index.ts";
 import type { Binder } from "./bind.ts";
 
-const NO_NODE = 0;
+const FEW_CLAUSES = 4;
 /** Reading a term's list, and taking one of its postings, cost about as much as testing so many values of a column. */
 const VALUES_PER_TERM = 1024;
 const VALUES_PER_POSTING = 32;
 
 export function bindValues(binder: Binder, query: Values, boost: number): number {
   const { split, fetcher, call } = binder;
-  const field = fieldOf(binder.snapshot.schema, query.field);
-  if (field && !hasValues(field)) return bindWholeTexts(binder, query, field.analyzer as string, boost);
+  const termLists = wordsOf(binder, query);
+  if (termLists) return bindWholeTexts(binder, query, termLists, boost);
   const index = split.values.get(query.field);
   if (!index) return NO_NODE;
   if (query.values.length === 1) {
@@ -32,18 +35,37 @@ export function bindValues(binder: Binder, query: Values, boost: number): number
   return call.finishUnion(union, boost);
 }
 
-/** Long text is not indexed whole: the words of each value narrow the documents down, and their stored text decides. */
-function bindWholeTexts(binder: Binder, { field, values }: Values, analyzer: string, boost: number): number {
-  const { split, fetcher, call } = binder;
-  const index = split.words.get(field);
-  if (!index) return NO_NODE;
-  const wanted = new Set<Key>(values);
-  const termLists = [...wanted].map((value) => analyzerNamed(analyzer).terms(value as string));
-  const narrowed = anyOf(
+function wordsOf({ snapshot }: Binder, { field, values }: Values): string[][] | undefined {
+  const type = fieldOf(snapshot.schema, field);
+  if (!type || hasValues(type)) return undefined;
+  return [...new Set(values)].map((value) => analyzerNamed(type.analyzer as string).terms(value as string));
+}
+
+function holdingWords(field: string, termLists: string[][]): Query {
+  return anyOf(
     termLists.map((terms) => (terms.length > 0 ? allOf(terms.map((term) => word(field, term))) : exists(field))),
   );
+}
+
+/** Cheap clauses that the documents of interest match: the first few single values that are required beside this one. */
+function besides(binder: Binder, query: Values): Query[] {
+  const { must = [], filter = [] } = binder.enclosing ?? {};
+  return [...must.slice(0, FEW_CLAUSES), ...filter.slice(0, FEW_CLAUSES)].flatMap((other) => {
+    if (other === query || other.kind !== "values" || other.values.length > 1) return [];
+    const termLists = wordsOf(binder, other);
+    return termLists ? holdingWords(other.field, termLists) : other;
+  });
+}
+
+/** Long text is not indexed whole: the words of each value narrow the documents down, and their stored text decides. */
+function bindWholeTexts(binder: Binder, query: Values, termLists: string[][], boost: number): number {
+  const { split, fetcher, call } = binder;
+  const { field } = query;
+  const index = split.words.get(field);
+  if (!index) return NO_NODE;
+  const wanted = new Set<Key>(query.values);
   const mark = call.markArena();
-  const node = binder.bind(narrowed, 0);
+  const node = binder.bind(allOf([holdingWords(field, termLists), ...besides(binder, query)]), 0);
   const lengths = node === NO_NODE && !fetcher.waiting ? 0 : binder.lengths(index);
   if (node === NO_NODE || fetcher.waiting) return NO_NODE;
   const wantedLengths = new Set(termLists.map((terms) => terms.length));
@@ -69,13 +91,21 @@ export function bindRange(binder: Binder, { field, terms, from, to }: Range, boo
   return fetcher.wantedBytes > before ? NO_NODE : bindOrdinals(binder, index, start, end, boost);
 }
 
-export function bindPattern(binder: Binder, { field, terms, prefix, test }: Pattern, boost: number): number {
+export function bindPattern(binder: Binder, { field, terms, prefix, test, after }: Pattern, boost: number): number {
   const { fetcher, call } = binder;
   const index = binder.split[terms].get(field);
   if (!index) return NO_NODE;
   const before = fetcher.wantedBytes;
   const [from, to] = index.dictionary.withPrefix(prefix, fetcher);
   if (fetcher.wantedBytes > before) return NO_NODE;
+  if (after) {
+    const phrases: Query[] = [];
+    index.dictionary.scan(from, to, fetcher, () => {
+      const term = index.dictionary.currentKey() as string;
+      if (!test || test(term)) phrases.push(phrase(field, [...after, term]));
+    });
+    return binder.bind(constant(anyOf(phrases)), boost);
+  }
   if (!test) return bindOrdinals(binder, index, from, to, boost);
   const union = call.startUnion();
   index.dictionary.scan(from, to, fetcher, () => {
@@ -86,7 +116,7 @@ export function bindPattern(binder: Binder, { field, terms, prefix, test }: Patt
 
 /** The documents that hold a term with an ordinal from `from` up to `to`. */
 function bindOrdinals(binder: Binder, index: TermIndex, from: number, to: number, boost: number): number {
-  const { split, fetcher, call } = binder;
+  const { fetcher, call } = binder;
   const { isWords, field, tokens } = index.footer;
   if (from >= to) return NO_NODE;
   if (!isWords && to - from === index.dictionary.size) return bindExists(binder, field, boost);
@@ -95,9 +125,7 @@ function bindOrdinals(binder: Binder, index: TermIndex, from: number, to: number
     return column === 0 ? NO_NODE : call.rangeNode(boost, column, from, to);
   }
   const union = call.startUnion();
-  index.dictionary.scanBlocks(from, to, fetcher, () => {
-    while (call.addInlineTerms(union, split.reader.cursor, from, to)) index.addEntry(union, fetcher);
-  });
+  index.dictionary.scanBlocks(from, to, fetcher, () => index.addBlock(union, from, to, fetcher));
   return call.finishUnion(union, boost);
 }
 

@@ -1,5 +1,5 @@
 // "Did you mean": the indexed words nearest to those of a query that find nothing.
-import { Role } from "../../kernel/constants.ts";
+import { NO_NODE, Role } from "../../kernel/constants.ts";
 import { analyzerNamed } from "../analysis/analyzer.ts";
 import { LIMITS } from "../limits.ts";
 import { queryError } from "../query/context.ts";

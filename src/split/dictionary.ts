@@ -112,7 +112,11 @@ export class Dictionary {
     const { table, count } = this.blocks;
     for (let block = call.nextNearBlock(table, 0); block < count; block = call.nextNearBlock(table, block + 1)) {
       if (!this.openBlock(block, fetcher)) continue;
-      for (let distance = call.nextNearEntry(cursor); distance >= 0; distance = call.nextNearEntry(cursor)) {
+      for (
+        let distance = call.nextNearEntry(cursor, table, block);
+        distance >= 0;
+        distance = call.nextNearEntry(cursor, table, block)
+      ) {
         found.push([this.currentKey() as string, distance]);
       }
     }

@@ -119,19 +119,22 @@ export function idsOf(
 ): string[] {
   if (documents.length === 0) return [];
   const { call, kernel } = splits[0].reader;
-  const ends = new Array<number>(documents.length);
-  let length = 0;
-  for (let i = 0; i < ends.length; i++) {
+  const count = documents.length;
+  for (let i = 0; i < count; i++) {
     const { split, doc } = documents[i];
-    const strings = splits[split].ids.blocks.open(doc >> ID_BLOCK_SHIFT, fetcher);
-    if (strings !== 0) length = call.gatherString(strings, doc & ID_MASK, length);
-    ends[i] = length;
+    call.queueString(splits[split].ids.blocks.open(doc >> ID_BLOCK_SHIFT, fetcher), doc & ID_MASK, i);
   }
-  const start = call.gatheredText() >>> 0;
-  const text = length <= LONGEST_GATHERED ? kernel.text(start, length) : "";
-  const ids = new Array<string>(ends.length);
-  for (let i = 0, from = 0; i < ends.length; from = ends[i++]) {
-    ids[i] = text.length === length ? text.slice(from, ends[i]) : kernel.text(start + from, ends[i] - from);
+  if (fetcher.waiting) return [];
+  const strings = call.gatherStrings(count) >>> 0;
+  const { view } = kernel;
+  const first = view.getUint32(strings, true);
+  const length = view.getUint32(strings + 4 * count, true) - first;
+  const text = length <= LONGEST_GATHERED ? kernel.text(strings + first, length) : "";
+  const ids = new Array<string>(count);
+  for (let i = 0, from = 0; i < count; i++) {
+    const to = view.getUint32(strings + 4 * i + 4, true) - first;
+    ids[i] = text.length === length ? text.slice(from, to) : kernel.text(strings + first + from, to - from);
+    from = to;
   }
   return ids;
 }

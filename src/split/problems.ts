@@ -59,7 +59,10 @@ export function describeProblem(kernel: Kernel<Exports>, problem: Problem, start
     case Problem.LONG_STRING:
       return refusal(UNFORESEEN, { field });
     case Problem.NO_ID:
-      return refusal("the record has no id. Give it one, or choose another field with --id.", { field });
+      return refusal(
+        'the record has no id. Give it one, choose another field with --id, or ask for running numbers with "id": [] in --schema.',
+        { field },
+      );
     case Problem.SEVERAL_IDS:
       return refusal("an id must be one value, not a list. Choose another field with --id.", { field });
     case Problem.REPEATED_ID:

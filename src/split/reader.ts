@@ -5,9 +5,11 @@ import { Cache, Cached } from "../storage/cache.ts";
 import { Fetcher } from "../storage/fetcher.ts";
 import type { Storage } from "../storage/types.ts";
 
-export const DEFAULT_CACHE_BYTES = 512 * 1024 * 1024;
+const MB = 1024 * 1024;
+/** One allocation holds less than a gigabyte. */
+const MOST_RESERVED_BYTES = 1000 * MB;
 /** A cache that has come to hold this much is likely to fill. */
-const BUSY_BYTES = 16 * 1024 * 1024;
+const BUSY_BYTES = 16 * MB;
 
 /** What all the splits of one open index share: the storage, and the kernel whose memory is the cache. */
 export class Reader {
@@ -21,7 +23,7 @@ export class Reader {
   #deadline = Number.POSITIVE_INFINITY;
   #isReserved = false;
 
-  constructor(storage: Storage, cacheBytes: number = DEFAULT_CACHE_BYTES) {
+  constructor(storage: Storage, cacheBytes: number = defaultCacheBytes()) {
     this.storage = storage;
     this.kernel = new Kernel<Exports>(binary, { clock: { checkTime: () => this.checkTime() } });
     this.call = this.kernel.call;
@@ -72,7 +74,7 @@ export class Reader {
   /** Each growth of the kernel's memory sets off a full collection, so it grows once. Untouched pages cost nothing. */
   #reserve(): void {
     this.#isReserved = true;
-    this.call.release(this.call.allocate(Math.min(this.cache.budget, DEFAULT_CACHE_BYTES)));
+    this.call.release(this.call.allocate(Math.min(this.cache.budget, MOST_RESERVED_BYTES)));
   }
 
   /** As `load`, for one frame, whose checksum it checks. */
@@ -100,6 +102,12 @@ export class Reader {
       `${this.storage.location}/${name} is damaged: ${cause}. Restore it from a copy, roll back, or build again.`,
     );
   }
+}
+
+/** A quarter of the memory that the process can have, up to a gigabyte. A browser does not say, and gets half that. */
+function defaultCacheBytes(): number {
+  const available = globalThis.process?.availableMemory?.() ?? 2048 * MB;
+  return Math.max(64 * MB, Math.min(1024 * MB, available / 4));
 }
 
 export function timedOut(): PigeonholeError {

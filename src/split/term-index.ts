@@ -11,6 +11,12 @@ import { Slot } from "./reader.ts";
 /** Stands for the kernel's VALUE_BREAK. No word holds a space. */
 export const BREAK_TERM = " ";
 
+/** Reading this much more from a local disk costs less than another read. */
+const WINDOW_BYTES = 12 * 1024;
+
+/** The share of the cache up to which masks are added. */
+const MASKS_UP_TO = 0.6;
+
 /** The size of the table of impacts that the kernel keeps beside a field's lengths. */
 const IMPACT_TABLE_BYTES = 2048;
 
@@ -27,6 +33,7 @@ export class Term extends Cached {
   /** Addresses in the kernel, or 0. */
   list = 0;
   positions = 0;
+  masks = 0;
   /** What decoding its list, and its positions, without keeping them has cost so far. */
   listRent = 0;
   positionsRent = 0;
@@ -76,17 +83,24 @@ export class TermIndex {
   }
 
   find(key: Key, fetcher: Fetcher): Term | undefined {
+    return this.#known(key) ?? this.#lookUp(key, fetcher);
+  }
+
+  #known(key: Key): Term | undefined {
     const term = this.#terms.get(key);
-    if (!term) return this.#lookUp(key, fetcher);
-    term.used = this.file.reader.cache.clock;
+    if (term) term.used = this.file.reader.cache.clock;
     return term;
   }
 
   #lookUp(key: Key, fetcher: Fetcher): Term | undefined {
-    const { call, cursor, cache } = this.file.reader;
     const bytes = this.footer.isWords && key === BREAK_TERM ? Uint8Array.of(VALUE_BREAK) : encodeKey(key);
     const found = this.mayHold(key, key) && this.dictionary.seek(bytes, fetcher);
-    if (found === undefined) return undefined;
+    return found === undefined ? undefined : this.#remember(key, found);
+  }
+
+  /** If `found`, the reader's cursor is on the term. */
+  #remember(key: Key, found: boolean): Term {
+    const { call, cursor, cache } = this.file.reader;
     const term = new Term(this.file, this, key);
     cache.charge(term, typeof key === "string" ? 2 * key.length + 64 : 64);
     this.#terms.set(key, term);
@@ -139,19 +153,61 @@ export class TermIndex {
     cache.charge(term, call.positionsBytes(term.positions));
   }
 
+  /** Speeds up the phrases of a word whose positions are kept, if they have been slow and the cache has room to spare. */
+  considerMasks(term: Term): void {
+    const { call, cache } = this.file.reader;
+    const bytes = 8 * term.live;
+    if (
+      term.masks !== 0 ||
+      cache.bytes + bytes > MASKS_UP_TO * cache.budget ||
+      !call.deservesMasks(term.positions, term.list)
+    )
+      return;
+    term.masks = call.addMasks(term.positions, term.list);
+    cache.charge(term, bytes);
+  }
+
   /** For the cache. */
   forget(term: Term): void {
     this.file.reader.call.release(term.list);
     this.file.reader.call.release(term.positions);
+    this.file.reader.call.release(term.masks);
     this.#terms.delete(term.key);
   }
 
-  /** Adds to a union the documents of the entry that the reader's cursor is on. Its list is not decoded for keeps. */
+  /** Adds to a union the documents of the entry that the reader's cursor is on. Only a common term's list is kept. */
   addEntry(union: number, fetcher: Fetcher): void {
     const { call, cursor } = this.file.reader;
+    if (call.isCommonEntry(cursor)) {
+      const key = this.dictionary.currentKey();
+      const term = this.#known(key) ?? this.#remember(key, true);
+      if (this.load(term, false, fetcher)) call.addList(union, term.list);
+      return;
+    }
     const start = this.footer.postings[0] + (call.entryOffset(cursor) >>> 0);
     const postings = call.entryInline(cursor) || this.#postingsFrame(start, call.entryPostingsBytes(cursor), fetcher);
     if (postings !== 0) call.addPostings(union, postings, cursor);
+  }
+
+  /** Adds to a union the ordinals `from` up to `to` of the block that the reader's cursor is before. */
+  addBlock(union: number, from: number, to: number, fetcher: Fetcher): void {
+    const { reader, name } = this.file;
+    const { call, cursor } = reader;
+    const [section, sectionBytes] = this.footer.postings;
+    for (let [window, start, end] = [0, 0, 0]; call.addTerms(union, cursor, from, to, window, start, end); ) {
+      if (!reader.storage.readInto || call.isCommonEntry(cursor)) {
+        this.addEntry(union, fetcher);
+        end = 0;
+        continue;
+      }
+      // Neighbouring lists come with the same read.
+      const length = call.entryPostingsBytes(cursor);
+      start = call.entryOffset(cursor) >>> 0;
+      end = Math.min(sectionBytes, start + length + WINDOW_BYTES);
+      window = reader.load(name, section + start, end - start, fetcher);
+      reader.check(name, section + start, window, length);
+      call.addPostings(union, window, cursor);
+    }
   }
 
   /** A frame that took a request is kept, since type-ahead asks for the same ones with each key. */

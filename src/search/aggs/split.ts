@@ -1,4 +1,5 @@
 // Aggregates the matches of one split. The kernel counts by ordinal; only what a part keeps is turned into values.
+import { NO_NODE } from "../../../kernel/constants.ts";
 import { LIMITS } from "../../limits.ts";
 import { queryError } from "../../query/context.ts";
 import type { Query } from "../../query/tree.ts";
@@ -8,7 +9,7 @@ import { isNumeric } from "../../split/keys.ts";
 import type { Reader } from "../../split/reader.ts";
 import type { Split } from "../../split/split.ts";
 import type { Fetcher } from "../../storage/fetcher.ts";
-import { type Binder, NO_NODE } from "../bind.ts";
+import type { Binder } from "../bind.ts";
 import { keyOfValue, type Value, type Values, valuesOf } from "../values.ts";
 import { firstAfter } from "./grid.ts";
 import { type Buckets, emptyRows, type Measures, mergeParts, type Part } from "./part.ts";
