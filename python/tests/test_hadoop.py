@@ -29,14 +29,17 @@ def test_hadoop_reads_our_parts(tmp_path):
 def test_spark_writes_the_parts_that_threads_write_and_searches_them(spark, tmp_path):
     input = tmp_path / "Shakespeare.txt"
     input.write_bytes(gzip.decompress((DATA / "Shakespeare.txt.gz").read_bytes()))
-    report = hadoop.build(spark, input.as_uri(), (tmp_path / "spark").as_uri(), 4)
+    # A scheme that, like hdfs://, only Hadoop can read.
+    spark.sparkContext._jsc.hadoopConfiguration().set("fs.viewfs.mounttable.test.link./data", tmp_path.as_uri())
+    collection, index = "viewfs://test/data/Shakespeare.txt", "viewfs://test/data/spark"
+    report = hadoop.build(spark, collection, tmp_path / "spark", 4)
     assert [report] == command("hadoop", "build", "--input", input, "--output", tmp_path / "local", "--partitions", 4)
     assert sorted(path.name for path in (tmp_path / "spark").iterdir()) == ["_SUCCESS"] + [
         f"part-0000{n}" for n in range(4)
     ]
     assert without_markers(tmp_path / "spark") == without_markers(tmp_path / "local")
     queries = [*(query["query"] for query in EXPECTED["queries"]), "the NOT", "red AND"]
-    found = hadoop.search(spark, tmp_path / "spark", input, queries)["answers"]
+    found = hadoop.search(spark, index, collection, queries)["answers"]
     assert [answer["total"] for answer in found[:-2]] == [query["hits"] for query in EXPECTED["queries"]]
     assert found == command(
         "hadoop", "search", "--index", tmp_path / "spark", "--collection", input, stdin="\n".join(queries)

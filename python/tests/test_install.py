@@ -8,7 +8,9 @@ from support import CLONE
 def test_pip_installs_the_package_from_a_clone_with_its_task(tmp_path):
     clone, site = tmp_path / "clone", tmp_path / "site"
     for name in ["python", "kernel", "src", "scripts"]:
-        shutil.copytree(CLONE / name, clone / name, ignore=shutil.ignore_patterns("*.generated.ts", "*-task.mjs", ".*"))
+        shutil.copytree(
+            CLONE / name, clone / name, ignore=shutil.ignore_patterns("*.generated.ts", "pigeonhole-task.mjs", ".*")
+        )
     for name in ["package.json", ".gitignore"]:
         shutil.copy(CLONE / name, clone)
     (clone / "node_modules").symlink_to(CLONE / "node_modules")

@@ -73,3 +73,15 @@ def test_an_id_in_two_partitions_is_named_by_both_rows(spark, tmp_path):
     frame = spark.range(0, 4, numPartitions=2).select((F.col("id") % 3).alias("id"))
     with pytest.raises(pigeonhole.PigeonholeError, match=r'partition 1 row 2: the id "0" .* partition 0 row 1'):
         pigeonhole.write(frame, tmp_path / "index", "overwrite")
+
+
+def test_decimals_dates_and_narrow_types_come_back_and_an_empty_frame_can_be_read(spark, tmp_path):
+    index = str(tmp_path / "index")
+    frame = spark.sql("select 1 id, 12.50BD price, 7BD count, date'2025-03-04' due, 0.5F share, 3Y size, null void")
+    save(frame, index, "overwrite")
+    read = spark.read.format("pigeonhole").option("fields", "price,count,share,size,due")
+    row = read.load(index).selectExpr("_id", "price", "count", "share", "size", "string(due)").first()
+    assert tuple(row) == ("1", 12.5, 7, 0.5, 3, "2025-03-04 00:00:00")
+    save(frame.where("id > 1"), index, "overwrite", allowShrink=True)
+    assert read.load(index).count() == 0
+    assert pigeonhole.count(spark, index) == 0
