@@ -10,7 +10,6 @@ import { parseJsonAsWritten } from "../schema/json.ts";
 import { textsAt } from "../schema/paths.ts";
 import { fieldOf, type Schema } from "../schema/types.ts";
 import { compareKeys } from "../split/keys.ts";
-import { NO_NODE } from "./bind.ts";
 import { variantsOf } from "./fuzzy.ts";
 import { analyzerOf } from "./highlight.ts";
 import { Pass } from "./pass.ts";
