@@ -4,7 +4,6 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
-import { GENERATORS } from "./generate.ts";
 import { built, CACHE } from "./install.ts";
 
 const RESULTS = join(CACHE, "results");
@@ -14,7 +13,11 @@ const EVERY_CELL = ["--modes", "all", "--classes", "all"];
 const COMPARISONS: Record<string, string[]> = {
   prose: EVERY_CELL,
   prose10: ["--times", "10", "--quick", ...EVERY_CELL],
-  ...Object.fromEntries(Object.keys(GENERATORS).map((name) => [name, ["--corpus", name, "--quick"]])),
+  long: ["--corpus", "long", "--quick"],
+  cyrillic: ["--corpus", "cyrillic", "--quick"],
+  // Nearly every word of these two is a common one, so their queries are slow in all engines.
+  logs: ["--corpus", "logs", "--quick", "--documents", "300000"],
+  chinese: ["--corpus", "chinese", "--quick", "--documents", "40000"],
 };
 const STEPS = [...Object.keys(COMPARISONS), "jobs", "javascript", "summary"];
 
