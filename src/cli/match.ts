@@ -24,7 +24,7 @@ export function defineMatch(program: Command): void {
     .option("--encoding <name>", "of files with no byte-order mark; default: UTF-8, else Windows-1252")
     .option("--at <version>", "match against an earlier version", wholeNumber)
     .option("--best", "keep only the best pair of each record")
-    .option("--candidates <file>", "also write the reference's records that are in some pair")
+    .option("--candidates <file>", "also write the narrowed reference, for a scorer of your own")
     .option("--clusters <file>", "with no batch, also write the groups that the pairs link")
     .option("--explain", "print the plan, and write each field's part in each score")
     .option("--scan", "score every pair, without the index's help")

@@ -9,9 +9,10 @@ import type { Snapshot } from "../search/snapshot.ts";
 import type { Column } from "../sources/csv/table.ts";
 import { recordChunks } from "../sources/records.ts";
 import type { Input, Origin, SourceOptions } from "../sources/types.ts";
-import { comparesText, listFields, type Rules } from "./rules.ts";
+import { comparesText, type FieldRule, listFields, type Rules } from "./rules.ts";
+import { refuseNearness, storedSpellings } from "./spelling.ts";
 import { recordsInOrder } from "./stored.ts";
-import { spellingsOf } from "./values.ts";
+import { readingsOf } from "./values.ts";
 
 export interface BatchRecord {
   id: string;
@@ -51,8 +52,9 @@ export async function* batchRecords(
   input: Input,
   options: BatchOptions,
   context: BatchContext,
+  respelled: Set<FieldRule>,
 ): AsyncGenerator<BatchRecord[]> {
-  const reader = new BatchReader(options.id ?? context.schema.id, context);
+  const reader = new BatchReader(options.id ?? context.schema.id, context, respelled);
   if (typeof input === "string" || (Array.isArray(input) && typeof input[0] === "string")) {
     yield* fileRecords(input, options, reader);
   } else {
@@ -114,8 +116,13 @@ class BatchReader {
   /** With none, a record's id is its field `id`, or else its running number. */
   readonly #id: string[];
   readonly #unseen: Set<number>;
+  readonly #respelled: Set<FieldRule>;
+  /** For each of those fields, how many more of its values an index would spell otherwise than would keep. */
+  readonly #respelledLead: number[];
 
-  constructor(id: Schema["id"], { rules, schema, notes }: BatchContext) {
+  constructor(id: Schema["id"], { rules, schema, notes }: BatchContext, respelled: Set<FieldRule>) {
+    this.#respelled = respelled;
+    this.#respelledLead = rules.fields.map(() => 0);
     this.notes = notes;
     this.#rules = rules;
     this.#fields = rules.fields.map(({ name }) => fieldOf(schema, name) as Field);
@@ -151,6 +158,10 @@ class BatchReader {
       }
       this.count++;
     }
+    // A few odd values are slips. If most are, that is how such tables are written, and so was the index's.
+    for (const [index, lead] of this.#respelledLead.entries()) {
+      if (lead > 0) refuseNearness(fields[index], this.#fields[index]);
+    }
     return records;
   }
 
@@ -159,9 +170,17 @@ class BatchReader {
     if (this.#unseen.size > 0) this.#unseen.delete(index);
     const rule = this.#rules.fields[index];
     const field = this.#fields[index];
-    if ((field.type === "text" || field.type === "keyword") && rule.levels.every(comparesText)) return texts;
-    const spell = (text: string): string[] => spellingsOf(text, rule, field, decimalMark);
-    const spellings = texts.length === 1 ? spell(texts[0]) : texts.flatMap(spell);
+    if (!this.#respelled.has(rule)) {
+      return rule.levels.every(comparesText)
+        ? texts
+        : texts.flatMap((text) => readingsOf(text, rule, field, decimalMark));
+    }
+    const spellings: string[] = [];
+    for (const text of texts) {
+      const others = storedSpellings(text, field, rule.format ?? field.format, decimalMark);
+      spellings.push(...readingsOf(text, rule, field, decimalMark), ...others);
+      this.#respelledLead[index] += others.length > 0 ? 1 : -1;
+    }
     if (spellings.length > texts.length) {
       this.notes.add(
         `The index holds ${quoted(rule.name)} as a ${field.type}, so the batch's values were also compared in the ` +

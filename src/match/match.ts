@@ -5,7 +5,7 @@ import { openHitFile } from "../output/export-hits.ts";
 import { openRowFile, type RowColumn, type RowFile, rowFormatOf } from "../output/row-file.ts";
 import type { Snapshot } from "../search/snapshot.ts";
 import { Clusters } from "./clusters.ts";
-import { DocumentSet, Matcher } from "./matcher.ts";
+import { Matcher } from "./matcher.ts";
 import { Parity } from "./parity.ts";
 import { loadRules, type Rules } from "./rules.ts";
 import { recordsInOrder } from "./stored.ts";
@@ -44,12 +44,14 @@ export async function match(options: MatchOptions): Promise<MatchReport> {
 }
 
 function checkChoices(options: MatchOptions): void {
-  const { batch, clusters, parity, scan, rules } = options;
+  const { batch, candidates, clusters, parity, scan, rules } = options;
   const refuse = (message: string): never => {
     throw new PigeonholeError("usage", message);
   };
   if (clusters !== undefined && batch !== undefined)
     refuse("Clusters are made of an index's own duplicates. Leave out the batch.");
+  if (candidates !== undefined && batch === undefined)
+    refuse("Candidates are the documents that a batch narrows the index to. Name a batch, or ask for clusters.");
   if (parity && scan) refuse('"parity" compares the index with a scan, so it takes no "scan".');
   if (parity !== undefined && typeof parity !== "boolean" && !(Number.isInteger(parity) && parity >= 1)) {
     refuse(`The sample for "parity" must be a whole number of records, 1 or more, not ${parity}.`);
@@ -79,12 +81,9 @@ function pairColumns({ fields }: Rules, { explain }: MatchOptions): RowColumn[] 
 }
 
 async function run(snapshot: Snapshot, rules: Rules, options: MatchOptions, files: Files): Promise<MatchReport> {
-  const candidates = new DocumentSet();
   const clusters = new Clusters();
-  const matcher = new Matcher(snapshot, rules, {
-    ...options,
-    onCandidate: files.candidates && ((place) => candidates.add(place)),
-  });
+  const matcher = new Matcher(snapshot, rules, options);
+  const { candidates } = matcher;
   const sample = typeof options.parity === "number" ? options.parity : undefined;
   const parity = options.parity ? new Parity(snapshot, rules, options, sample) : undefined;
   const records = recordsOf(options, snapshot, matcher);

@@ -36,8 +36,6 @@ export interface MatcherOptions {
   scan?: boolean;
   explain?: boolean;
   signal?: AbortSignal;
-  /** Told of the document of each pair, also of those that `best` drops. */
-  onCandidate?(place: Place): void;
 }
 
 /** Matches records against one version, a chunk at a time, and keeps count of the work. */
@@ -45,11 +43,12 @@ export class Matcher implements BatchContext {
   readonly rules: Rules;
   readonly schema: Snapshot["schema"];
   readonly notes = new Set<string>();
+  /** The documents that the narrowing left to be scored against some record. */
+  readonly candidates = new DocumentSet();
   records = 0;
   readonly #snapshot: Snapshot;
   readonly #options: MatcherOptions;
   readonly #scan: boolean;
-  readonly #checked = new DocumentSet();
   readonly #work = { touchedPairs: 0, checkedPairs: 0, allPairs: 0 };
   /** For each field, how many of all pairs it was probed for. */
   readonly #probedPairs: number[];
@@ -115,7 +114,7 @@ export class Matcher implements BatchContext {
   }
 
   async #match(records: BatchRecord[]): Promise<Found[]> {
-    const { best, explain, signal, onCandidate } = this.#options;
+    const { best, explain, signal } = this.#options;
     const { fields, least } = this.rules;
     const chunk = new Chunk(records, this);
     const found: Found[] = [];
@@ -130,7 +129,6 @@ export class Matcher implements BatchContext {
         const score = rounded(sum);
         const parts = explain ? fields.map(({ levels }, i) => levels[grades[i] - 1]?.weight ?? 0) : undefined;
         const pair = { referenceId: "", batchId, score, parts, record, sequence, before, split, doc };
-        onCandidate?.(pair);
         if (!best) {
           if (found.push(pair) > MOST_PAIRS && records.length > 1) throw new TooMany();
           return;
@@ -147,7 +145,7 @@ export class Matcher implements BatchContext {
       }).run();
       await setImmediate();
       signal?.throwIfAborted();
-      for (const doc of checkedDocs) this.#checked.add({ split, doc });
+      for (const doc of checkedDocs) this.candidates.add({ split, doc });
       works.push([split, work]);
       split.reader.cache.trim();
     }
@@ -186,7 +184,7 @@ export class Matcher implements BatchContext {
       allPairs: this.records * this.#snapshot.documents,
       touchedPairs,
       checkedPairs,
-      referenceShare: this.#checked.size / (this.#snapshot.documents || 1),
+      referenceShare: this.candidates.size / (this.#snapshot.documents || 1),
     };
   }
 }
@@ -205,7 +203,7 @@ export function bySplit<Item extends Place>(items: Item[]): Map<Split, Item[]> {
 }
 
 /** Documents of one version, at a bit each. */
-export class DocumentSet {
+class DocumentSet {
   size = 0;
   readonly #bitmaps = new Map<Split, Uint8Array>();
 

@@ -3,6 +3,7 @@ import { Comparator } from "../../kernel/match/constants.ts";
 import { type Field, fieldOf } from "../schema/types.ts";
 import type { SchemaGuess, Source } from "../sources/types.ts";
 import { loadRules, type MatchRules, requireFields } from "./rules.ts";
+import { measuresNearness } from "./spelling.ts";
 
 /**
  * Makes whole strings of the fields that the rules compare as text and whose types would be inferred. They are then
@@ -20,6 +21,9 @@ export async function prepared(source: Source, input: MatchRules | string): Prom
     for (const { name, levels } of rules.fields.filter(({ name }) => inferred.has(name))) {
       const { type, analyzer = "standard" } = fields.get(name) as Field;
       if (type !== "text" && levels.every(({ comparator }) => comparator >= Comparator.NUMBER)) continue;
+      // As a string, `1.234` would lose what its table's decimal mark says of it.
+      const isMeasured = levels.some(({ comparator }) => comparator === Comparator.NUMBER);
+      if ((type === "long" || type === "double") && isMeasured && !levels.some(measuresNearness)) continue;
       fields.set(name, { type: "text", analyzer, keyword: true });
       inferred.delete(name);
     }

@@ -7,6 +7,7 @@ import type { Document } from "../search/types.ts";
 import { type BatchRecord, batchRecords, ownRecords } from "./batch.ts";
 import { bySplit, type Found, Matcher } from "./matcher.ts";
 import { loadRules } from "./rules.ts";
+import { respelledFields } from "./spelling.ts";
 import { storedJson } from "./stored.ts";
 import type { MatchCandidate, MatchPair, MatchRequest } from "./types.ts";
 
@@ -57,10 +58,15 @@ export async function openReference({
   return { snapshot, close: async () => (isOpen ? snapshot.release() : opened.close()) };
 }
 
-export function recordsOf(request: MatchRequest, snapshot: Snapshot, matcher: Matcher): AsyncIterable<BatchRecord[]> {
-  return request.batch === undefined
+export async function* recordsOf(
+  request: MatchRequest,
+  snapshot: Snapshot,
+  matcher: Matcher,
+): AsyncGenerator<BatchRecord[]> {
+  const respelled = await respelledFields(snapshot, matcher.rules);
+  yield* request.batch === undefined
     ? ownRecords(snapshot, matcher.rules)
-    : batchRecords(request.batch, request, matcher);
+    : batchRecords(request.batch, request, matcher, respelled);
 }
 
 export function pairOf({ referenceId, batchId, score, parts }: Found): MatchPair {

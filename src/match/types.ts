@@ -33,7 +33,7 @@ export interface MatchOptions extends MatchRequest {
   output?: string;
   /** Of the files that are written. Default: by extension. */
   outputFormat?: RowFormat;
-  /** A file for the reference's records that are in some pair. */
+  /** A file for the reference's records that the narrowing left to be scored. Those of every pair are among them. */
   candidates?: string;
   /** With no batch, a file for the groups of documents that pairs link. */
   clusters?: string;

@@ -6,7 +6,7 @@ import { PigeonholeError } from "../errors.ts";
 import { isAmbiguousDate, parseDate } from "../schema/dates.ts";
 import type { Field } from "../schema/types.ts";
 import { floorOf, quoted } from "../schema/values.ts";
-import { convertCell } from "../sources/csv/cell.ts";
+import { isNumeric } from "../split/keys.ts";
 import { comparesText, type FieldRule } from "./rules.ts";
 
 const YEAR_LAST = /\b\d\d?[-/.]\d\d?[-/.]/;
@@ -23,7 +23,7 @@ export function normalise(text: string, foldAccents: boolean, comparator: Compar
 }
 
 /** A number that has marks between thousands or a decimal comma, as a table's reader stores it. */
-function plainNumeral(text: string, decimalMark: string): string | undefined {
+export function plainNumeral(text: string, decimalMark: string): string | undefined {
   if (!GROUPED.get(decimalMark)?.test(text)) return undefined;
   const [whole, fraction] = text.split(decimalMark);
   return whole.replace(/[^\d-]/g, "").replace(/^-?$/, "$&0") + (fraction === undefined ? "" : `.${fraction}`);
@@ -51,25 +51,15 @@ function dateOf(text: string, rule: FieldRule, format: string | undefined): numb
 }
 
 /**
- * What stands for a value of the batch. An index stores a table's numbers and dates in one spelling, and cannot tell
- * afterwards how they were written, so where the field has such a type the value is also tried in that spelling.
+ * What stands for a value of the batch under the rule's `number` and `date` levels. A table's decimal mark settles
+ * what `1.234` is. The strings of an index have no such mark, so against those the text is also read as they are.
  */
-export function spellingsOf(text: string, rule: FieldRule, field: Field, decimalMark: string): string[] {
+export function readingsOf(text: string, rule: FieldRule, field: Field, decimalMark: string): string[] {
+  const uses = (wanted: Comparator): boolean => rule.levels.some(({ comparator }) => comparator === wanted);
   const format = rule.format ?? field.format;
   // Tried now, an ambiguous date is refused with its place in the batch.
-  if (!format && YEAR_LAST.test(text) && rule.levels.some(({ comparator }) => comparator === Comparator.DATE))
-    dateOf(text, rule, format);
-  if (!rule.levels.some(comparesText)) {
-    const isNumber = rule.levels.some(({ comparator }) => comparator === Comparator.NUMBER);
-    return [(isNumber && plainNumeral(withoutCurrency(text), decimalMark)) || text];
-  }
-  const bare = text.trim();
-  if (field.type === "long" || field.type === "double") {
-    const plain = plainNumeral(bare, decimalMark);
-    return plain ? [text, plain] : [text];
-  }
-  if (field.type !== "date" || dateOf(bare, rule, format) === undefined) return [text];
-  const column = { name: rule.batchName, named: true, decimalMark, markKnown: true, chosen: true };
-  const stored = JSON.parse(convertCell(bare, { type: "date", format }, column));
-  return [...new Set([text, bare.replace(/^(\d{4}-\d\d-\d\d) /, "$1T"), stored])];
+  if (!format && YEAR_LAST.test(text) && uses(Comparator.DATE)) dateOf(text, rule, format);
+  if (rule.levels.some(comparesText) || !uses(Comparator.NUMBER)) return [text];
+  const plain = plainNumeral(withoutCurrency(text), decimalMark);
+  return plain === undefined ? [text] : isNumeric(field) ? [plain] : [text, plain];
 }

@@ -102,7 +102,7 @@ describe("values as written", () => {
     expect(named(await match({ index, batch, rules: EXACT }))).toEqual(["a~x", "b~y", "c~z"]);
   });
 
-  test("building with rules keeps a table's spelling of dates, and without them the match says so", async () => {
+  test("building with rules keeps a table's spelling of dates, and without them their nearness is refused", async () => {
     const rules = one({ comparator: "levenshtein", max: 1 });
     const input = csv("id,v", "r,25/03/2025");
     const batch = csv("id,v", "valid,26/03/2025", "mistyped,25/33/2025");
@@ -110,9 +110,64 @@ describe("values as written", () => {
       "r~valid",
       "r~mistyped",
     ]);
-    expect((await match({ index: await indexOf(input), batch, rules })).notes).toEqual([
+    const index = await indexOf(input);
+    await failsWith(match({ index, batch: csv("id,v", "x,26/03/2025"), rules }), "input", /"v".*missed.*--rules/);
+    expect((await match({ index, batch, rules: EXACT })).notes).toEqual([
       expect.stringMatching(/"v" as a date.*--rules/),
     ]);
+  });
+
+  test.each([
+    ["dates with a format, and a batch of slips", ["25/03/2025", "01/02/2025"], ["25/33/2025"]],
+    ["dates with a format, and no batch", ["25/03/2025", "01/02/2025"], undefined],
+    ["dates with names", ["25 March 2025"], ["25 Marc 2025", "26 March 2025", "25 Mbrch 2025"]],
+    ["decimal commas", ["1.249,50"], ["1.249,5", "1.248,50", "1.24x,50"]],
+  ])("the nearness of text that the index did not keep is refused: %s", async (_, reference, values) => {
+    const [input, batch] = [reference, values].map(
+      (cells) => cells && csv("id;v", ...cells.map((cell, i) => `${i};${cell}`)),
+    );
+    const rules = one({ comparator: "levenshtein", max: 1 });
+    await failsWith(match({ index: await indexOf(input), batch, rules }), "input", /"v".*missed.*--rules/);
+  });
+
+  test("dates that the index kept as written are compared only so", async () => {
+    const input = ["25/03/2025", "01/02/2025", "2025-03-26"].map((v, id) => ({ id, v }));
+    const batch = ["25/33/2025", "1/2/2025", "26/03/2025"].map((v, id) => ({ id, v }));
+    const report = await match({
+      index: await indexOf(input),
+      batch,
+      rules: one({ comparator: "levenshtein", max: 1 }),
+    });
+    expect([named(report), report.notes]).toEqual([["0~0", "0~2"], []]);
+  });
+
+  test("a date that could be two is only text to a comparator of text", async () => {
+    const index = await indexOf([{ id: "r", v: "2025-04-03" }]);
+    expect(named(await match({ index, batch: csv("id,v", "x,03/04/2025", "y,2025-04-03"), rules: EXACT }))).toEqual([
+      "r~y",
+    ]);
+  });
+
+  test("a number agrees with itself where the index holds its column as strings", async () => {
+    const table = csv("id;v", "a;1.234", "b;2,5", "c;unknown");
+    const rules = one({ comparator: "number", max: 0 });
+    expect(named(await match({ index: await indexOf(table), batch: table, rules }))).toEqual(["a~a", "b~b"]);
+  });
+
+  test("building with rules leaves a table's numbers what its decimal mark makes them", async () => {
+    const levels = [
+      { comparator: "exact", weight: 2 },
+      { comparator: "number", max: 1, weight: 1 },
+    ];
+    const rules = { threshold: 1, fields: [{ name: "v", levels }] };
+    const index = await indexOf(csv("id;v", "a;1.000", "b;2,5"), { rules });
+    expect(named(await match({ index, batch: csv("id;v", "x;999", "y;2,5"), rules }))).toEqual(["a~x", "b~y"]);
+  });
+
+  test("dates that only a schema makes dates are found as they were written", async () => {
+    const table = csv("id,v", "a,20250325");
+    const index = await indexOf(table, { schema: { fields: { v: "date" } } });
+    expect(named(await match({ index, batch: table, rules: EXACT }))).toEqual(["a~a"]);
   });
 
   test("a number is read by its file's decimal mark", async () => {
@@ -140,6 +195,19 @@ describe("inputs and outputs", () => {
     expect(linesOf(output)).toEqual(["reference_id,batch_id,score,score_name,score_city", "b,x,4,3,1"]);
     expect(linesOf(candidates).map((line) => JSON.parse(line))).toEqual(PEOPLE.slice(0, 2));
     expect(report).toMatchObject({ matches: 1, candidates: 2, records: 1, documents: 5, notes: [] });
+  });
+
+  test("the candidates are what the search left to be scored, also those in no pair", async () => {
+    const input = Array.from({ length: 2000 }, (_, id) => ({
+      id: `${id}`,
+      v: `v${id >> 1}`,
+      text: `${id} `.repeat(150),
+    }));
+    const rules = { threshold: 2, fields: ["v", "text"].map((name) => ({ name, comparator: "exact", weight: 1 })) };
+    const candidates = join(testFolder(), "candidates.jsonl");
+    const report = await match({ index: await indexOf(input), batch: [input[10]], rules, candidates });
+    expect(named(report)).toEqual(["10~10"]);
+    expect(linesOf(candidates).map((line) => JSON.parse(line))).toEqual(input.slice(10, 12));
   });
 
   test("a Parquet file serves as output and as a batch", async () => {
@@ -336,6 +404,7 @@ describe("bad input", () => {
     [{ best: "false" }, /"best" must be true or false/],
     [{ batch: BATCH[0] }, /single record in a list/],
     [{ clusters: "clusters.csv" }, /Leave out the batch/],
+    [{ batch: undefined, candidates: "candidates.csv" }, /Name a batch/],
     [{ parity: 0 }, /1 or more/],
   ])("the options %j are refused", async (options, message) => {
     await failsWith(match({ index: "nowhere", batch: BATCH, rules: RULES, ...options }), "usage", message);
