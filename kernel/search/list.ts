@@ -30,6 +30,8 @@ export class List {
   /** Each frequency less one: bytes, or u32 if `isWide`. Only words have these and what follows. */
   repeats: usize;
   isWide: bool;
+  /** No frequency is greater. It is 1 if all are. */
+  frequencyBound: u32;
   /** See impacts.ts. They hold for the average length `weighedFor`, which is 0 until they are first needed. */
   maxImpact: u8;
   /** Readable in any sparse list, so that a loop can multiply them by 0 instead of asking. */
@@ -160,8 +162,11 @@ function listOfDecoded(count: u32, documents: u32, lasting: bool): List {
   zero(repeats.at(count), 64);
   let any = i32x4.splat(0);
   for (let i: u32 = 0; i < count; i += 4) any = v128.or(any, v128.load(repeats.at(i)));
-  const isWide = v128.any_true(i32x4.shr_u(any, 8));
+  const halves = u64(i64x2.extract_lane(any, 0) | i64x2.extract_lane(any, 1));
+  const repeatBound = u32(halves) | u32(halves >> 32);
+  const isWide = repeatBound > 0xff;
   const list = makeList(docs, count, documents, isWide ? 4 : 1, lasting);
+  list.frequencyBound = repeatBound + 1;
   if (isWide) copy(list.repeats, repeats.address, 4 * count);
   else {
     for (let i: u32 = 0; i < count; i += 16) {

@@ -1,6 +1,6 @@
 // How often a phrase stands in one document.
 
-import { Bytes, create, Span } from "../buffer";
+import { Bytes, create, Span, span } from "../buffer";
 import { spend } from "./clock";
 import { ABSENT, List } from "./list";
 import { Node } from "./node";
@@ -20,13 +20,22 @@ function readPositions(word: Node, index: u32, offset: i32, out: Bytes): u32 {
 export function phraseFrequency(phrase: Node, doc: u32): f64 {
   if (phrase.slop > 0) return sloppyFrequency(phrase, doc);
   let mask = u64.MAX_VALUE;
-  let offset: i32 = 0;
+  let isInexact: u32 = 0;
+  let offset: u32 = 0;
   for (let word = phrase.must; word; word = word.next, offset++) {
     const index = word.list.indexOf(doc);
     if (index === ABSENT) return 0;
-    if (word.positions.hasMasks) mask &= rotr<u64>(word.positions.masks.get(index), offset);
+    const positions = word.positions;
+    if (positions.hasMasks) mask &= rotr<u64>(positions.masks.get(index), offset);
+    isInexact |= positions.hasMasks ? positions.wraps.get(index) : 1;
   }
-  return mask === 0 ? 0 : exactFrequency(phrase, doc);
+  if (mask === 0) return 0;
+  return isInexact ? exactFrequency(phrase, doc) : f64(popcnt(mask & unwrappedStarts(phrase)));
+}
+
+/** The starts from which a phrase ends before position 64. */
+function unwrappedStarts(phrase: Node): u64 {
+  return phrase.clauseCount > 64 ? 0 : u64.MAX_VALUE >> (phrase.clauseCount - 1);
 }
 
 function exactFrequency(phrase: Node, doc: u32): u32 {
@@ -53,19 +62,23 @@ function exactFrequency(phrase: Node, doc: u32): u32 {
   return count;
 }
 
-const masks = create<Bytes>();
+const BATCH: u32 = 1024;
+/** For each document of a batch: where the phrase may start, modulo 64, and 1 unless that is known exactly. */
+const common = span<u64>(BATCH);
+const inexact = span<u8>(BATCH);
 
 /** Of documents that have all its words, keeps those that hold the phrase. Returns how many. */
 export function siftByPhrase(phrase: Node, docs: Span<u32>, count: u32): u32 {
-  const BATCH: u32 = 1024;
   for (let word = phrase.must; word && phrase.slop === 0; word = word.next) word.positions.visits += f64(count);
+  const unwrapped = unwrappedStarts(phrase);
   let kept: u32 = 0;
   for (let first: u32 = 0; first < count; first += BATCH) {
     const batch = docs.from(first);
-    const left = phrase.slop > 0 ? min(BATCH, count - first) : siftByMasks(phrase, batch, min(BATCH, count - first));
+    const left = siftByMasks(phrase, batch, min(BATCH, count - first));
     for (let i: u32 = 0; i < left; i++) {
       const doc = batch.get(i);
-      const holds = phrase.slop > 0 ? sloppyFrequency(phrase, doc) > 0 : exactFrequency(phrase, doc) > 0;
+      let holds = (common.get(i) & unwrapped) !== 0;
+      if (inexact.get(i)) holds = phrase.slop > 0 ? sloppyFrequency(phrase, doc) > 0 : exactFrequency(phrase, doc) > 0;
       docs.set(kept, doc);
       kept += u32(holds);
     }
@@ -75,26 +88,37 @@ export function siftByPhrase(phrase: Node, docs: Span<u32>, count: u32): u32 {
 
 /** Drops the documents whose words do not line up even modulo 64. */
 function siftByMasks(phrase: Node, docs: Span<u32>, count: u32): u32 {
-  const common = changetype<Span<u64>>(masks.reserve(8 * count));
-  let all = u64.MAX_VALUE;
+  let lacksMasks = phrase.slop > 0;
+  for (let word = phrase.must; word; word = word.next) lacksMasks = lacksMasks || !word.positions.hasMasks;
+  for (let i: u32 = 0; i < count; i += 2) v128.store(common.at(i), i64x2.splat(-1));
+  for (let i: u32 = 0; i < count; i += 16) v128.store(inexact.at(i), i8x16.splat(i8(lacksMasks)));
   let offset: u64 = 0;
-  for (let word = phrase.must; word; word = word.next, offset++) {
-    if (!word.positions.hasMasks) continue;
-    spend(count);
-    const list = word.list;
-    const wordMasks = word.positions.masks;
-    let kept: u32 = 0;
-    for (let i: u32 = 0; i < count; i++) {
-      const doc = docs.get(i);
-      const mask = (common.get(i) | all) & rotr<u64>(wordMasks.get(list.indexOf(doc)), offset);
-      docs.set(kept, doc);
-      common.set(kept, mask);
-      kept += u32(mask !== 0);
-    }
-    count = kept;
-    all = 0;
+  for (let word = phrase.must; word && phrase.slop === 0; word = word.next, offset++) {
+    if (word.positions.hasMasks) count = siftByMask(word, offset, docs, count);
   }
   return count;
+}
+
+function siftByMask(word: Node, offset: u64, docs: Span<u32>, count: u32): u32 {
+  spend(count);
+  const list = word.list;
+  const bits = list.bits;
+  const isExact = list.shift === 0;
+  const masks = word.positions.masks;
+  const wraps = word.positions.wraps;
+  const starts = common;
+  const flags = inexact;
+  let kept: u32 = 0;
+  for (let i: u32 = 0; i < count; i++) {
+    const doc = docs.get(i);
+    const index = isExact ? list.rank(doc, bits.get(doc >> 6)) : list.indexOf(doc);
+    const mask = starts.get(i) & rotr<u64>(masks.get(index), offset);
+    docs.set(kept, doc);
+    starts.set(kept, mask);
+    flags.set(kept, flags.get(i) | wraps.get(index));
+    kept += u32(mask !== 0);
+  }
+  return kept;
 }
 
 /** One word of a sloppy phrase, walking through its positions, each less the word's place in the phrase. */

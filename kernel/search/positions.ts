@@ -1,7 +1,7 @@
 // A word's positions stay packed, as a phrase reads few of them. A directory leads from a posting straight to its own.
 //
 //   | Positions | starts u32 x postings | block offsets u32 | packed positions |
-import { Span, span } from "../buffer";
+import { Span } from "../buffer";
 import { BLOCK, blockBytes, blocksOf, valueInBlock } from "../codec/packed";
 import { decodeAmong, decodedDocs, decodedStarts, decodePostings, decodeStarts } from "../format/postings";
 import { allocate } from "../memory";
@@ -12,6 +12,8 @@ import { dropDeleted, List } from "./list";
 export class Positions {
   /** For each posting, a bit for each of its positions modulo 64; or address 0. An allocation of its own. */
   masks: Span<u64>;
+  /** After the masks: for each posting 1 if it has a position past 63, so that its mask is not exact. */
+  wraps: Span<u8>;
   /** Postings that phrases have looked at. */
   visits: f64;
   /** For each posting, how many positions come before its own. */
@@ -47,7 +49,8 @@ export function deservesMasks(positions: Positions, list: List): bool {
 
 /** Returns their allocation, which the caller releases along with the positions. */
 export function addMasks(positions: Positions, list: List): Span<u64> {
-  const masks = span<u64>(list.count);
+  const masks = changetype<Span<u64>>(allocate(9 * list.count));
+  const wraps = changetype<Span<u8>>(masks.at(list.count));
   for (let index: u32 = 0; index < list.count; index++) {
     let mask: u64 = 0;
     let position = u32.MAX_VALUE;
@@ -56,8 +59,10 @@ export function addMasks(positions: Positions, list: List): Span<u64> {
       mask |= u64(1) << position;
     }
     masks.set(index, mask);
+    wraps.set(index, u8(position >= 64));
   }
   positions.masks = masks;
+  positions.wraps = wraps;
   return masks;
 }
 

@@ -1,7 +1,6 @@
 // The exact score of one document. Every reported score comes from here, summed in the query's order, so it does not
 // depend on how the document was found.
 import { spend } from "./clock";
-import { ceilingOf } from "./impacts";
 import { ABSENT } from "./list";
 import { Kind, Node } from "./node";
 import { phraseFrequency } from "./phrase";
@@ -53,22 +52,4 @@ export function score(node: Node, doc: u32): f64 {
   }
   if (matched < node.minShould) return NO_MATCH;
   return required + (node.tieBreaker === 1 ? sum : best + node.tieBreaker * (sum - best));
-}
-
-/** No document scores more. It is summed as `score` sums, so a document that reaches it equals it to the last bit. */
-export function ceiling(node: Node): f64 {
-  if (node.kind === Kind.WORD) return node.weight * ceilingOf(node.list, node.lengths);
-  if (node.kind === Kind.PHRASE && node.weight > 0 && node.slop === 0) {
-    let least: f64 = 1;
-    for (let word = node.must; word; word = word.next) least = min(least, ceilingOf(word.list, node.lengths));
-    return node.weight * least;
-  }
-  if (node.kind !== Kind.GROUP) return node.weight;
-  let required = node.weight;
-  for (let clause = node.must; clause; clause = clause.next) required += ceiling(clause);
-  let sum: f64 = 0;
-  for (let clause = node.should; clause; clause = clause.next) {
-    sum = node.tieBreaker === 0 ? max(sum, ceiling(clause)) : sum + ceiling(clause);
-  }
-  return required + sum;
 }

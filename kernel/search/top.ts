@@ -52,9 +52,9 @@ export function sequenceOf(doc: u32): f64 {
   return scope.base + (changetype<usize>(scope.runs) === 0 ? f64(doc) : sequenceIn(scope.runs, doc));
 }
 
-/** Whether a document of the current split, or any after it, could enter with such a score. */
-export function couldEnter(score: f64, doc: u32): bool {
-  return hitCount < capacity || hit(0).isWorse(score, sequenceOf(doc));
+/** Whether a document of the current split, and any after it, must score more than the threshold to enter. */
+export function losesTies(doc: u32): bool {
+  return hitCount === capacity && sequenceOf(doc) >= hit(0).sequence;
 }
 
 export function offer(score: f64, doc: u32): void {

@@ -156,7 +156,7 @@ export class TermIndex {
   /** Speeds up the phrases of a word whose positions are kept, if they have been slow and the cache has room to spare. */
   considerMasks(term: Term): void {
     const { call, cache } = this.file.reader;
-    const bytes = 8 * term.live;
+    const bytes = 9 * term.live;
     if (
       term.masks !== 0 ||
       cache.bytes + bytes > MASKS_UP_TO * cache.budget ||

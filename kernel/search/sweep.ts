@@ -1,0 +1,100 @@
+// Proposes the documents that only dense lists hold, 64 at a time: each list knows its best impact in each word of its
+// bitmap, and those are summed in 16-bit lanes.
+import { Span } from "../buffer";
+import { borrowSpan } from "./arena";
+import { docs, finishBatch, mostLeft, needed, ranking, sums } from "./batch";
+import { listWord } from "./bitmap";
+import { bound, boundCount } from "./bounds";
+import { spend } from "./clock";
+import { scope } from "./node";
+import { ANY_LENGTH, lengthCodes, longestContender } from "./ties";
+
+export function sweep(): void {
+  const most = mostLeft();
+  if (needed() > most) return;
+  let constant: f32 = 0;
+  let scales: f32 = 0;
+  for (let i = ranking.led; i < boundCount; i++) {
+    constant += bound(i).constant;
+    scales += bound(i).scale;
+  }
+  // One step of a lane is worth this much; all lists at full impact come to 255 x 128 steps.
+  const step = scales / 128;
+  const words = scope.words;
+  const steps = sumWordMaxima(scales);
+  let count: u32 = 0;
+  let least = leastSteps(constant, step);
+  let longest = ANY_LENGTH;
+  for (let first: u32 = 0; first < words; first += 16) {
+    spend(boundCount);
+    const lanes = i16x8.splat(i16(least));
+    const low = i16x8.ge_s(v128.load(steps.at(first)), lanes);
+    let passing = i8x16.bitmask(i8x16.narrow_i16x8_s(low, i16x8.ge_s(v128.load(steps.at(first), 16), lanes)));
+    for (; passing !== 0; passing &= passing - 1) {
+      const word = first + ctz(passing);
+      if (word >= words || i32(steps.get(word)) < least) continue;
+      let bits = longest === ANY_LENGTH ? u64.MAX_VALUE : shortOnes(word, longest);
+      if (bits !== 0)
+        bits = candidatesIn(word, bits, least < 0 ? Infinity : step * f32(i32(steps.get(word)) - least + 1));
+      if (bits === 0) continue;
+      count = listWord(bits, word, docs, count);
+      if (count < ranking.batchSize) continue;
+      memory.fill(sums.address, 0, 4 * count);
+      finishBatch(count, most, ranking.led);
+      count = 0;
+      longest = longestContender(ranking.root, word << 6);
+      if (needed() > most || longest < 0) return;
+      least = leastSteps(constant, step);
+    }
+  }
+  memory.fill(sums.address, 0, 4 * count);
+  finishBatch(count, most, ranking.led);
+}
+
+/** Each list's part of a word's sum may have been rounded down by a step. */
+function leastSteps(constant: f32, step: f32): i32 {
+  const lacking = needed() - constant;
+  return lacking <= 0 || step === 0 ? -0x8000 : i32(min<f32>(0x7fff, lacking / step)) - 2 * i32(boundCount);
+}
+
+function sumWordMaxima(scales: f32): Span<i16> {
+  const words = scope.words;
+  const steps = borrowSpan<i16>(words);
+  memory.fill(steps.address, 0, 2 * words);
+  for (let i = ranking.led; i < boundCount; i++) {
+    if (bound(i).scale === 0) continue;
+    const share = i16x8.splat(i16(i32((bound(i).scale / scales) * 0x7fff)));
+    const maxima = bound(i).list.wordMaxima;
+    for (let word: u32 = 0; word < words; word += 8) {
+      const part = i16x8.q15mulr_sat_s(i16x8.shl(v128.load8x8_u(maxima.at(word)), 7), share);
+      v128.store(steps.at(word), i16x8.add_sat_s(v128.load(steps.at(word)), part));
+    }
+  }
+  return steps;
+}
+
+/** Those of `all`, in one word, that are worth a look, given that its bound passes the threshold by at most `spare`. */
+function candidatesIn(word: u32, all: u64, spare: f32): u64 {
+  let any: u64 = 0;
+  for (let i = ranking.led; i < boundCount; i++) {
+    const other = bound(i);
+    const bits = other.list.bits.get(word);
+    const isVital = other.scale > 0 && other.scale * f32(i32(other.list.wordMaxima.get(word))) > spare;
+    if (other.isRequired || isVital) all &= bits;
+    any |= bits;
+  }
+  for (let clause = ranking.root.not; clause; clause = clause.next) {
+    if (clause.isLeaf && clause.list.isDense) all &= ~clause.list.bits.get(word);
+  }
+  return all & any;
+}
+
+/** The documents of a word whose length code is at most `longest`. */
+function shortOnes(word: u32, longest: i32): u64 {
+  if (word << 6 >= scope.documents) return 0;
+  const codes = lengthCodes().at(word << 6);
+  const limit = i8x16.splat(i8(longest));
+  let bits: u64 = 0;
+  for (let i: u32 = 0; i < 64; i += 16) bits |= u64(i8x16.bitmask(i8x16.le_u(v128.load(codes + i), limit))) << i;
+  return bits;
+}
