@@ -26,7 +26,13 @@ const QUERIES: Json[] = [
   match("body", "?!", { zero_terms_query: "all" }),
   match("body", "ketle mirorr", { fuzziness: "AUTO" }),
   match("title", "table", { fuzziness: 2, prefix_length: 1 }),
-  ...[match("brand", "Birch & Co"), match("stock", "7"), match("sale", true), match("stock", "x", { lenient: true })],
+  ...[
+    match("brand", "Birch & Co"),
+    match("stock", "7"),
+    term("added", "2024-02-29"),
+    match("sale", true),
+    match("stock", "x", { lenient: true }),
+  ],
   ...[0, 1, 2, 5].map((slop) => ({ match_phrase: { body: { query: "red green", slop } } })),
   ...["the the", "of the red"].map((query) => ({ match_phrase: { body: { query, slop: 2 } } })),
   ...["best_fields", "most_fields", "cross_fields"].map((type) => both("steel lamp", { type, operator: "and" })),
@@ -157,6 +163,10 @@ const AGGREGATIONS: Json[] = [
   { range: { field: "price", ranges: [{ to: 20 }, { from: 20, to: 99.5 }, { key: "dear", from: 90 }] }, ...mean },
   { range: { field: "sizes", keyed: true, ranges: [{ to: 35 }, { from: 35 }] } },
   { date_range: { field: "added", ranges: [{ to: "2024-01-01" }, { from: "2024-01-01" }] } },
+  ...[{ value_count: { field: "tags" } }, { sum: { field: "added" } }, terms("brand", { min_doc_count: 50 })],
+  ...[terms("brand", { include: ["Acme", "Dune"] }), terms("tags", { exclude: ".*door|new" })],
+  ...[{ filter: three[1], ...mean }, { missing: { field: "brand" } }, { filters: { filters: three } }],
+  { filters: { filters: { gift: three[1], cheap: three[2] }, other_bucket: true }, ...mean },
 ];
 
 const SOURCES: Json[] = [
@@ -225,14 +235,12 @@ export const REQUESTS: Request[] = [
 ];
 
 const count = (query: Json): Request => search({ query, size: 0 });
-const aggregate = (it: Json): Request => search({ query: three[0], size: 0, aggs: { it } });
 const marks = (query: Json, highlight: Json): Request =>
   search({ ...bySku, query, highlight: { fields: { body: {} }, ...highlight } });
 
 /** Differences that the docs list, which must still be true. */
 export const DELIBERATE: Record<string, Request> = {
   "term compares a text field's whole value": count(term("title", "oak")),
-  "a term on a date is one millisecond": count(term("added", "2024-02-29")),
   "an unknown field is an error": count(term("colour", "red")),
   "a prefix is folded on a text field": count({ prefix: { body: "KET" } }),
   "case_insensitive covers every script": count(term("brand", { value: "éLAN", case_insensitive: true })),
@@ -243,9 +251,6 @@ export const DELIBERATE: Record<string, Request> = {
   "ordinary typing never fails": count(lucene("oak (glass")),
   "from may pass 10,000": search({ from: 10_000 }),
   "from may go with search_after": search({ ...bySku, from: 5, search_after: ["p"] }),
-  "value_count counts a repeated keyword": aggregate({ value_count: { field: "tags" } }),
-  "rare buckets count among the others": aggregate(terms("brand", { min_doc_count: 50 })),
-  "a year past 9999 has no sign": aggregate({ sum: { field: "added" } }),
   "fragments are escaped": marks(three[0], { number_of_fragments: 0 }),
   "fragments are cut at words": marks(three[0], { encoder: "html", fragment_size: 30 }),
   "a phrase is marked as one": marks({ match_phrase: { body: "red green" } }, whole),

@@ -7,9 +7,10 @@ import { failureReply } from "./failures.ts";
 import { parseObject } from "./json.ts";
 import { answerOpenSearch } from "./opensearch/endpoints.ts";
 import { checkSize } from "./opensearch/request.ts";
+import { UrlParameters } from "./opensearch/url.ts";
 import type { Settings } from "./options.ts";
 import { Outgrown, type Searcher, type Visit } from "./searcher.ts";
-import type { Call, Reply } from "./types.ts";
+import { type Call, isNative, type Reply } from "./types.ts";
 
 /** Nothing, if the call needs a longer turn than this searcher gives. */
 export async function answer(
@@ -18,7 +19,7 @@ export async function answer(
   { name, timeoutMs }: Pick<Settings, "name" | "timeoutMs">,
 ): Promise<Reply | undefined> {
   const visit = searcher.visit(call.arrived, timeoutMs);
-  const native = call.route === "native" || call.route === "about";
+  const native = isNative(call.route);
   try {
     const reply = await (native ? answerNative : answerOpenSearch)(visit, call, name);
     reply.version = visit.manifest.version;
@@ -30,12 +31,14 @@ export async function answer(
   }
 }
 
-async function answerNative(visit: Visit, { route, body }: Call, name: string): Promise<Reply> {
+async function answerNative(visit: Visit, { route, parameters, body }: Call, name: string): Promise<Reply> {
+  const url = new UrlParameters(parameters);
+  url.finish();
   if (route === "about") {
-    return { status: 200, body: stringifyJson({ name, ...aboutOf(visit.snapshot, visit.manifest) }) };
+    return { status: 200, body: url.format(stringifyJson({ name, ...aboutOf(visit.snapshot, visit.manifest) })) };
   }
   const request: SearchRequest = parseObject(body);
   checkRequest(request);
   checkSize("top", request.top ?? 0);
-  return { status: 200, body: stringifyJson(await visit.search(request)) };
+  return { status: 200, body: url.format(stringifyJson(await visit.search(request))) };
 }

@@ -35,7 +35,8 @@ export function failureReply(error: unknown, native = false): Reply & { body: st
   const shown = shownAsItIs(error, native);
   const { status, type, message: reason, headers } = shown ?? inGeneralWords(error);
   const body = native ? { error: reason } : { error: { root_cause: [{ type, reason }], type, reason }, status };
-  return { status, body: JSON.stringify(body), headers, faults: shown ? undefined : [describe(error)] };
+  const isDamaged = error instanceof PigeonholeError && error.code === "damaged";
+  return { status, body: JSON.stringify(body), headers, faults: shown ? undefined : [describe(error)], isDamaged };
 }
 
 function shownAsItIs(error: unknown, native: boolean): Refusal | undefined {

@@ -1,9 +1,16 @@
 // One worker's HTTP server: it admits a request, finds who answers it, and writes the reply.
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { quoted } from "../schema/values.ts";
 import { readBody } from "./body.ts";
-import { failureReply, overloaded } from "./failures.ts";
+import { badRequest, failureReply, overloaded } from "./failures.ts";
 import { checkHost, checkSite, checkToken } from "./guard.ts";
 import type { Dispatch } from "./lanes.ts";
 import { type Counts, record } from "./metrics.ts";
@@ -80,7 +87,7 @@ export class Front {
     for (const fault of reply.faults ?? []) this.#services.log(fault);
     record(this.counts, exchange.label, reply.status, (now() - exchange.arrived) / 1000);
     this.#writeHead(response, reply);
-    const isEarly = isStillSending(request);
+    const isEarly = !request.complete && hasBody(request.headers);
     if (isEarly) endOnceHeard(request, response, reply);
     else response.end(reply.body);
     if (isEarly || response.writableFinished || socket.destroyed) this.open--;
@@ -118,6 +125,7 @@ export class Front {
     }
     const { route, id } = destinationOf(method, path, name);
     exchange.label = route;
+    if (!takesBody(route) && hasBody(headers)) throw badRequest(`${quoted(path)} takes no body. Leave it out.`);
     const served = answerService(route, parameters, name, this.#services);
     if (served) return served;
     if (this.open > MOST_OPEN) throw overloaded("requests under way");
@@ -145,8 +153,8 @@ export class Front {
   }
 }
 
-function isStillSending({ complete, headers }: IncomingMessage): boolean {
-  return !complete && (Number(headers["content-length"]) > 0 || "transfer-encoding" in headers);
+function hasBody(headers: IncomingHttpHeaders): boolean {
+  return Number(headers["content-length"]) > 0 || "transfer-encoding" in headers;
 }
 
 /** Closing a connection on a client that is still sending resets it, and the client may never see why. */

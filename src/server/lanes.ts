@@ -3,12 +3,12 @@
 import { Worker } from "node:worker_threads";
 import type { Manifest } from "../catalog/types.ts";
 import { answer } from "./answer.ts";
-import { badRequest, outOfTime, overloaded } from "./failures.ts";
+import { badRequest, failureReply, outOfTime, overloaded } from "./failures.ts";
 import type { Settings } from "./options.ts";
 import { Peer } from "./rpc.ts";
 import type { Searcher } from "./searcher.ts";
 import type { LaneMethods, LaneSetup } from "./thread.ts";
-import { type Call, now, type Reply } from "./types.ts";
+import { type Call, isNative, now, type Reply } from "./types.ts";
 
 /** The worker's own turn, and its share of the cache. */
 export const FIRST = { turnMs: 25, share: 1 / 2 };
@@ -29,15 +29,20 @@ const HEAP_MB = 1024;
 /** `isWanted` says whether the client is still there. */
 export type Dispatch = (call: Call, isWanted: () => boolean) => Promise<Reply>;
 
-export function dispatcher(searcher: Searcher, settings: Settings): Dispatch {
+/** `look` moves the searcher to a newer version, if there is one. */
+export function dispatcher(searcher: Searcher, settings: Settings, look: () => Promise<void>): Dispatch {
   const lanes = LANES.map(
     ({ turnMs, share }) => new Lane({ ...settings, cacheBytes: settings.cacheBytes * share, turnMs }, searcher),
   );
-  return async (call, isWanted) => {
+  return async function dispatch(call, isWanted): Promise<Reply> {
+    const began = searcher.manifest;
     let reply = call.body.length > LONG_BODY ? undefined : await answer(searcher, call, settings);
     for (let next = 0; !reply && next < lanes.length; next++) reply = await lanes[next].run(call, isWanted);
     if (!reply) throw outOfTime(settings.timeoutMs);
-    return reply;
+    if (!reply.isDamaged) return reply;
+    // A purge or a vacuum may remove a version's files before the next look finds the version after it.
+    await look();
+    return searcher.manifest === began ? reply : dispatch(call, isWanted);
   };
 }
 
@@ -88,6 +93,8 @@ class Lane {
       if (thread.commit !== manifest.commit) await thread.peer.call("move", manifest);
       thread.commit = manifest.commit;
       return await thread.peer.call("answer", call);
+    } catch (error) {
+      return failureReply(error, isNative(call.route));
     } finally {
       clearTimeout(overrun);
     }

@@ -14,7 +14,7 @@ const GRACE_MS = 2000;
 /** Connections that may wait while no worker runs. */
 const MOST_UNCLAIMED = 1024;
 
-export type PrimaryMethods = { metrics(): Promise<string>; log(fault: string): void };
+export type PrimaryMethods = { metrics(): Promise<string>; log(fault: string): void; look(): Promise<void> };
 
 interface Member {
   child: ChildProcess;
@@ -29,6 +29,7 @@ interface Member {
 export class Pool {
   readonly #settings: Settings;
   readonly #onError: (error: Error) => void;
+  readonly #look: () => Promise<void>;
   readonly #standing: Standing;
   readonly #all = new Set<Member>();
   /** The next to get a connection is first. */
@@ -36,9 +37,11 @@ export class Pool {
   readonly #unclaimed: Socket[] = [];
   #isClosing = false;
 
-  constructor(settings: Settings, manifest: Manifest, onError: (error: Error) => void) {
+  /** `look` is how a worker asks for a look for a new version. */
+  constructor(settings: Settings, manifest: Manifest, onError: (error: Error) => void, look: () => Promise<void>) {
     this.#settings = settings;
     this.#onError = onError;
+    this.#look = look;
     this.#standing = { manifest, isStale: false, restarts: 0, retired: {} };
   }
 
@@ -103,7 +106,11 @@ export class Pool {
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
-    const near: PrimaryMethods = { metrics: () => this.#metrics(), log: (fault) => this.#onError(new Error(fault)) };
+    const near: PrimaryMethods = {
+      metrics: () => this.#metrics(),
+      log: (fault) => this.#onError(new Error(fault)),
+      look: this.#look,
+    };
     const peer = new Peer<WorkerMethods>((message) => child.send(message, () => {}), near);
     child.on("message", (message) => peer.receive(message as Message));
     const ended = new Promise<Error>((resolve) => {

@@ -1,11 +1,10 @@
 // The primary: it listens, deals connections to the workers, and watches for new versions. It never searches.
 import { once } from "node:events";
 import { type AddressInfo, createServer, isIPv6, type Server as Listener } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { readManifest } from "../catalog/manifest.ts";
 import { PigeonholeError } from "../errors.ts";
 import { openStorage } from "../storage/open.ts";
-import type { Storage } from "../storage/types.ts";
+import { Follower } from "./follow.ts";
 import { checkServeOptions, type Plan, planOf, type ServeOptions } from "./options.ts";
 import { Pool } from "./pool.ts";
 
@@ -34,19 +33,19 @@ export async function serve(options: ServeOptions): Promise<Server> {
   let pool: Pool | undefined;
   try {
     const plan = planOf(options, storage.location);
-    const workers = new Pool(plan.settings, await readManifest(storage), onError);
+    const workers = new Pool(plan.settings, await readManifest(storage), onError, () => follower.look());
+    const follower: Follower = new Follower(storage, workers, { onVersion, onError });
     pool = workers;
     await Promise.all(Array.from({ length: plan.workers }, () => workers.grow()));
     const listener = await listen(plan, workers);
     listener.on("error", onError);
-    const stop = new AbortController();
-    const following = follow(storage, workers, plan.refreshMs, stop.signal, { onVersion, onError });
+    void follower.keepLooking(plan.refreshMs);
     const shutDown = async (): Promise<void> => {
-      stop.abort();
+      const stopped = follower.stop();
       listener.close();
       await workers.close();
       await storage.close();
-      await following;
+      await stopped;
     };
     let closing: Promise<void> | undefined;
     return {
@@ -82,28 +81,4 @@ async function listen({ host, port }: Plan, pool: Pool): Promise<Listener> {
 function urlOf({ address, port }: AddressInfo): string {
   const host = address === "0.0.0.0" || address === "::" ? "localhost" : address;
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
-}
-
-/** Reads `CURRENT` for all the workers, so that they move together. While that fails they stay where they are. */
-async function follow(
-  storage: Storage,
-  pool: Pool,
-  refreshMs: number,
-  signal: AbortSignal,
-  { onVersion, onError }: Pick<ServeOptions, "onVersion" | "onError">,
-): Promise<void> {
-  let complaint: string | undefined;
-  while (await sleep(refreshMs, true, { signal }).catch(() => false)) {
-    const before = pool.manifest;
-    try {
-      await pool.move(await readManifest(storage));
-      complaint = undefined;
-    } catch (error) {
-      const { message } = error as Error;
-      if (message !== complaint && !signal.aborted) onError?.(error as Error);
-      complaint = message;
-    }
-    await pool.mark(complaint !== undefined);
-    if (pool.manifest.commit !== before.commit) onVersion?.(pool.manifest.version);
-  }
 }

@@ -72,6 +72,7 @@ export function answerService(
         tagline: metadata.description,
       });
     case "metrics":
+      new UrlParameters(parameters).finish();
       return services
         .metrics()
         .then((body) => ({ status: 200, body, headers: { "content-type": "text/plain; version=0.0.4" } }));

@@ -1,5 +1,10 @@
-/** The routes that need the index. Those of the page are `native` and `about`. */
+/** The routes that need the index. */
 export type Route = "search" | "count" | "msearch" | "doc" | "mapping" | "native" | "about";
+
+/** The page's routes, which speak the library's language and not OpenSearch's. */
+export function isNative(route: Route): boolean {
+  return route === "native" || route === "about";
+}
 
 /** A request, once it is admitted and read. It is plain data, since it may cross to a thread. */
 export interface Call {
@@ -22,6 +27,8 @@ export interface Reply {
   version?: number;
   /** Causes for the server's log, which the client is not shown. */
   faults?: string[];
+  /** Whether a file was missing or damaged. */
+  isDamaged?: boolean;
 }
 
 const ORIGIN = performance.timeOrigin;

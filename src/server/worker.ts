@@ -20,7 +20,8 @@ const methods = {
   async start({ settings, manifest }: { settings: Settings; manifest: Manifest }): Promise<void> {
     searcher = new Searcher(await openStorage(settings.location), settings.cacheBytes * FIRST.share, FIRST.turnMs);
     await searcher.move(manifest);
-    front = new Front(settings, dispatcher(searcher, settings), {
+    const dispatch = dispatcher(searcher, settings, () => primary.call("look"));
+    front = new Front(settings, dispatch, {
       health: () => ({ status: isStale ? "stale" : "ok", version: (searcher.manifest as Manifest).version }),
       metrics: () => primary.call("metrics"),
       log: (fault) => void primary.call("log", fault),

@@ -121,6 +121,8 @@ describe("_search", () => {
     [{ collapse: {} }, "", '"collapse"'],
     [{}, "scroll=1m", '"scroll"'],
     [{}, "df=text", '"df"'],
+    [{}, "_source=n&_source_includes=tag", '"_source_includes"'],
+    [{}, "_source=false&_source_excludes=tag", '"_source_excludes"'],
     [{}, "size=1&size=2", '"size" twice'],
     [{ query: { more_like_this: {} } }, "", '"more_like_this"'],
     [{ query: "whale" }, "", '"query"'],
@@ -214,6 +216,7 @@ test("the page's route gives the library's result, and its errors as plain messa
   const request = { query: "whale", top: 1 };
   expect((await ask("native", request)).json).toEqual(await (await open(storage)).search(request));
   expect((await ask("native", { tpo: 1 })).json).toEqual({ error: expect.stringContaining('"tpo"') });
+  expect((await ask("native", "", "q=whale")).json).toEqual({ error: expect.stringContaining('"q"') });
   expect((await ask("about")).json).toMatchObject({ name: "lake", version: 1, documents: 3 });
 });
 

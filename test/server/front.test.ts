@@ -1,12 +1,11 @@
 import { EventEmitter, once } from "node:events";
-import { request } from "node:http";
 import { connect, createServer } from "node:net";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Front } from "../../src/server/front.ts";
 import { planOf } from "../../src/server/options.ts";
-import { served } from "../support/server.ts";
+import { ask, served } from "../support/server.ts";
 
 const HTML = { accept: "text/html,*/*" };
 
@@ -30,6 +29,8 @@ test("paths reach the one index, and nothing writes", async () => {
     error: { type: "index_not_found_exception" },
   });
   expect((await ask("/shop/_doc/%E9")).status).toBe(400);
+  const withBody = { method: "GET", headers: { "content-length": 2 }, body: "{}" };
+  expect((await ask("/shop/_doc/a", withBody)).json.error.reason).toContain("takes no body");
   for (const call of ["PUT /shop/_doc/a", "POST /shop/_doc/a", "DELETE /shop", "POST /_bulk", "GET /_cat/indices"]) {
     const [method, path] = call.split(" ");
     const { status, json } = await ask(path, { method });
@@ -83,19 +84,31 @@ test("a body is bounded as it is sent and as it unpacks", async () => {
   expect((await post(Buffer.from([0x7b, 0xff]))).json.error.reason).toContain("UTF-8");
 });
 
+/** A worker's front alone, in this process, so that a test can see how far it has come. */
+async function listening(dispatch, options = {}) {
+  const front = new Front(planOf({ index: "shop", ...options }, "shop").settings, dispatch, {});
+  const accepted = [];
+  const listener = createServer((socket) => {
+    accepted.push(socket);
+    front.accept(socket);
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void listener.close());
+  await once(listener, "listening");
+  const bytesRead = () => accepted.reduce((sum, socket) => sum + socket.bytesRead, 0);
+  return { front, port: listener.address().port, bytesRead };
+}
+
 test("too many large bodies at once get 429, and their room comes back when their clients leave", async () => {
-  const { server, ask } = await served({ bodyMb: 1 });
-  const uploads = Array.from({ length: 9 }, () =>
-    request(`${server.url}/shop/_count`, { method: "POST", agent: false }),
-  );
-  const leave = () => uploads.map((upload) => upload.destroy());
-  onTestFinished(leave);
-  for (const upload of uploads) upload.on("error", () => {}).write(" ".repeat(1e6));
-  const [{ statusCode, headers }] = await Promise.any(uploads.map((upload) => once(upload, "response")));
-  expect([statusCode, headers["retry-after"]]).toEqual([429, "1"]);
-  leave();
-  await vi.waitFor(async () => expect((await ask("/metrics")).text).toContain("requests_open 1\n"), 30_000);
-  expect((await ask("/shop/_count", { body: "{}".padEnd(1e6) })).status).toBe(200);
+  const { front, port, bytesRead } = await listening(async () => ({ status: 200, body: "{}" }), { bodyMb: 1 });
+  const unfinished = `POST /_count HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000001\r\n\r\n${" ".repeat(1e6)}`;
+  const uploads = Array.from({ length: 8 }, () => connect(port, "127.0.0.1"));
+  for (const upload of uploads) upload.write(unfinished);
+  await vi.waitFor(() => expect(bytesRead()).toBe(8 * unfinished.length), 30_000);
+  const post = () => ask(`http://127.0.0.1:${port}/_count`, { body: "{}".padEnd(1e6) });
+  expect(await post()).toMatchObject({ status: 429, headers: { "retry-after": "1" } });
+  for (const upload of uploads) upload.destroy();
+  await vi.waitFor(() => expect(front.open).toBe(0), 30_000);
+  expect((await post()).status).toBe(200);
 });
 
 test("a client that sends all of an oversized body before it reads still gets its 413", async () => {
@@ -109,11 +122,8 @@ test("a client that sends all of an oversized body before it reads still gets it
 test("past 1,024 open requests, the rest get 429", async () => {
   const gate = new EventEmitter();
   const opened = once(gate, "open").then(() => ({ status: 200, body: "{}" }));
-  const front = new Front(planOf({ index: "shop" }, "shop").settings, () => opened, {});
-  const listener = createServer((socket) => front.accept(socket)).listen(0, "127.0.0.1");
-  onTestFinished(() => void listener.close());
-  await once(listener, "listening");
-  const socket = connect(listener.address().port, "127.0.0.1");
+  const { front, port } = await listening(() => opened);
+  const socket = connect(port, "127.0.0.1");
   const head = "GET /_mapping HTTP/1.1\r\nHost: localhost\r\n";
   socket.write(`${`${head}\r\n`.repeat(1025)}${head}Connection: close\r\n\r\n`);
   await vi.waitFor(() => expect(front.open).toBe(1026), 30_000);

@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { readdirSync, renameSync, truncateSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
-import { add, serve } from "../../dist/index.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { add, remove, serve } from "../../dist/index.js";
+import { hostFolder } from "../support/browser.ts";
 import { testFolder } from "../support/indexes.ts";
-import { lines, SHOP, served } from "../support/server.ts";
+import { builtShop, lines, SHOP, served } from "../support/server.ts";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 5 });
 
@@ -68,6 +69,20 @@ test("a damaged split is named in the log, and not to the client", async () => {
   const { status, json } = await ask("/shop/_search?q=oak");
   expect([status, json.error.reason]).toEqual([500, "The index is damaged. The server's log has the cause."]);
   await eventually(() => expect(errors).toEqual([expect.stringContaining(split)]));
+});
+
+test.each([
+  ["on a worker", "/shop/_search", "{}"],
+  ["on a thread", "/shop/_search", "{}".padEnd(40_000)],
+  ["in an _msearch", "/shop/_msearch", lines({}, {})],
+])("a search %s that finds its files purged is answered from the new version", async (_, path, body) => {
+  const lake = await builtShop();
+  const host = await hostFolder(lake);
+  onTestFinished(() => host.close());
+  const { errors, ask } = await served({ index: host.url, name: "shop", refreshMs: 2 ** 30 });
+  await remove({ index: lake, ids: ["a"], purge: true });
+  const { json } = await ask(path, { body });
+  expect([(json.responses?.[0] ?? json).hits?.total.value, errors]).toEqual([4, []]);
 });
 
 test("closing lets a request under way finish, and takes no new one", async () => {

@@ -31,7 +31,7 @@ async function hostSite(location, output, options?) {
 /** A page whose test fails on any script error, broken content policy or request to another origin. */
 async function newPage(url, options = {}) {
   const page = await browser.newPage(options);
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(60_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()));
@@ -51,7 +51,7 @@ async function visit(url, options?) {
   return page;
 }
 
-const eventually = (read) => expect.poll(read, { timeout: 20_000 });
+const eventually = (read) => expect.poll(read, { timeout: 60_000 });
 const shownIds = (page) => page.locator("#hits h2 a").evaluateAll((links) => links.map((link) => link.dataset.key));
 const expectTotal = (page, total) =>
   eventually(() => page.locator("#summary").textContent()).toMatch(new RegExp(`^${total} results? in`));

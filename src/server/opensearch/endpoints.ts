@@ -64,6 +64,7 @@ async function msearch(visit: Visit, call: Call, url: UrlParameters, name: strin
   });
   const faults = new Set<string>();
   let responses = "";
+  let isDamaged = false;
   for (const [i, index] of indexes.entries()) {
     await visit.pause();
     let response: string;
@@ -74,12 +75,13 @@ async function msearch(visit: Visit, call: Call, url: UrlParameters, name: strin
       if (error instanceof Outgrown) throw error;
       const failure = failureReply(error);
       for (const fault of failure.faults ?? []) faults.add(fault);
+      isDamaged ||= failure.isDamaged === true;
       response = failure.body;
     }
     responses += i === 0 ? response : `,${response}`;
     checkReply(responses.length);
   }
-  return { status: 200, body: `{"took":${visit.took},"responses":[${responses}]}`, faults: [...faults] };
+  return { status: 200, body: `{"took":${visit.took},"responses":[${responses}]}`, faults: [...faults], isDamaged };
 }
 
 async function doc(visit: Visit, { id }: Call, url: UrlParameters, name: string): ReturnType<Endpoint> {

@@ -14,6 +14,7 @@ const MOST_HITS = 10_000;
 const UNIT_MS = new Map(Object.entries({ nanos: 1e-6, micros: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 }));
 /** URL parameters that stand for the body's of the same name. */
 const MIRRORED = ["from", "size", "timeout", "track_total_hits", "track_scores", "explain"];
+const COMPANIONS = ["df", "default_operator", "lenient", "analyze_wildcard"];
 /** Every search already has global statistics, no result cache, and the same answer from every worker. */
 export const SATISFIED = ["search_type", "request_cache", "preference"];
 
@@ -63,7 +64,11 @@ export function withUrl(body: Body, url: UrlParameters): Body {
 /** A copy of a body, with the query that `q` and its companions spell. */
 export function withQueryInUrl(body: Body, url: UrlParameters): Body {
   const query = url.take("q");
-  if (query === undefined) return { ...body };
+  if (query === undefined) {
+    const stray = COMPANIONS.find((name) => url.take(name) !== undefined);
+    if (stray) throw badRequest(`The URL parameter "${stray}" says how to read "q", which is missing.`);
+    return { ...body };
+  }
   if (body.query !== undefined) throw badRequest('The request has both "q" and "query". Keep one of them.');
   const query_string = {
     query,

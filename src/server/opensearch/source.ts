@@ -3,6 +3,7 @@ import type { Context } from "../../query/context.ts";
 import { isObject, Parameters } from "../../query/parameters.ts";
 import { splitWildcards, wildcardTest } from "../../query/wildcard.ts";
 import type { Document } from "../../search/types.ts";
+import { badRequest } from "../failures.ts";
 import type { UrlParameters } from "./url.ts";
 
 type PathTest = (path: string) => boolean;
@@ -13,7 +14,13 @@ export type Source = boolean | ((doc: Document) => Document);
 /** What the URL says of `_source`, as a body would spell it. */
 export function sourceInUrl(url: UrlParameters): unknown {
   const [main, includes, excludes] = ["_source", "_source_includes", "_source_excludes"].map((name) => url.list(name));
-  if (main?.join() === "false") return false;
+  const isOff = main?.join() === "false";
+  if (isOff ? includes || excludes : includes && main && main.join() !== "true") {
+    throw badRequest(
+      `The URL has both "_source" and "_source_${includes ? "includes" : "excludes"}". Keep one of them.`,
+    );
+  }
+  if (isOff) return false;
   if (!main && !includes && !excludes) return undefined;
   return { includes: includes ?? (main?.join() === "true" ? [] : main), excludes };
 }
