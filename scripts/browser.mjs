@@ -1,7 +1,7 @@
 // Bundles what runs in a browser: the entry `pigeonhole-search/browser`, and the search page in its two forms.
 // Usage: node scripts/browser.mjs    (makes just the page's generated modules; bundle.mjs makes everything)
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
 import { build } from "esbuild";
@@ -11,6 +11,8 @@ const read = (path) => readFileSync(root + path, "utf8");
 const deflate = (bytes) => deflateSync(bytes, { level: 9 });
 
 const STEMMERS = ["porter2", "snowball-stemmers"];
+/** Their licences ask that every copy of the stemmers carry these. */
+const NOTICES = read("web/stemmers/notices.txt");
 
 /** A site's own policy, as static hosting sends none. Its code is inflated to a blob, and holds WebAssembly. */
 const SITE_POLICY =
@@ -78,7 +80,7 @@ export async function bundlePage() {
   const stemmerImport = new RegExp(`import\\("(${STEMMERS.join("|")})"\\)`, "g");
   const packed = deflate(app.replace(stemmerImport, 'import(new URL("page/$1.js",document.baseURI))'));
   const policy = `<meta http-equiv="Content-Security-Policy" content="${SITE_POLICY}">\n<title>`;
-  const page = Object.entries({ ...shared, ...loader, ...stemmers, "app.bin": packed });
+  const page = Object.entries({ ...shared, ...loader, ...stemmers, "notices.txt": NOTICES, "app.bin": packed });
   const site = [
     ...page.map(([name, body]) => [`page/${name}`, body]),
     // Some hosts hide a folder whose name starts with an underscore.
@@ -93,6 +95,7 @@ export async function bundleBrowserEntry(outdir) {
   const entryPoints = { browser: "src/browser.ts" };
   const plugins = [deflateKernels, wrapStemmers];
   await build({ ...common, entryPoints, plugins, outdir, splitting: true, chunkNames: "browser/[name]-[hash]" });
+  writeFileSync(resolve(root, outdir, "browser/notices.txt"), NOTICES);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await bundlePage();

@@ -19,6 +19,14 @@ async function lake(records = [{ id: "a", text: "red fox" }], options = {}) {
   return { folder, index, output: join(folder, "public") };
 }
 
+test("the site carries the licences of its stemmers", async () => {
+  const { index, output } = await lake();
+  await site({ index, output });
+  const notices = readFileSync(join(output, "page/notices.txt"), "utf8");
+  expect(notices).toContain(readFileSync("node_modules/porter2/LICENSE", "utf8"));
+  expect(notices).toContain("Dr Martin Porter");
+});
+
 test("a site's index is one split that answers as the original does", async () => {
   const records = Array.from({ length: 300 }, (_, i) => ({ id: `d${i}`, text: `fox ${"owl ".repeat(i % 7)}`, n: i }));
   const { index, output } = await lake(records, { shards: 3 });

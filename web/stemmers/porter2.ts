@@ -1,3 +1,3 @@
-/*! porter2: copyright (c) 2024-2026 eilvelia, under the MIT License. https://github.com/eilvelia/porter2.js */
+/*! porter2: copyright (c) 2024-2026 eilvelia, under the MIT License. See notices.txt. */
 // A browser loads this only if the schema needs it.
 export { stem } from "porter2";
