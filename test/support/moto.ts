@@ -1,11 +1,8 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { devNull } from "node:os";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { pythonWith } from "./venv.ts";
 
-const VENV = fileURLToPath(new URL("../../.cache/moto", import.meta.url));
 const PACKAGES = ["moto[s3]==5.2.7", "flask", "flask-cors"];
 
 // One request at a time, because moto checks a condition and writes in separate steps. It ends when its parent does.
@@ -24,27 +21,14 @@ print(server.server_port, flush=True)
 sys.stdin.read()
 `;
 
-/** Installed aside and then moved, so that test files that start at once never see half of it. */
-function install() {
-  mkdirSync(dirname(VENV), { recursive: true });
-  const draft = mkdtempSync(`${VENV}-`);
-  try {
-    execFileSync("python3", ["-m", "venv", draft]);
-    execFileSync(join(draft, "bin/python"), ["-m", "pip", "install", "--quiet", ...PACKAGES]);
-    if (!existsSync(VENV)) renameSync(draft, VENV);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
-}
-
 /** Starts an S3 server on loopback. */
 export async function startMoto() {
-  if (!existsSync(VENV)) install();
+  const python = pythonWith("moto", PACKAGES);
   const env = { ...process.env, ...awsEnvironment("http://127.0.0.1") };
-  const child = spawn(join(VENV, "bin/python"), ["-c", SERVER], { env, stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(python, ["-c", SERVER], { env, stdio: ["pipe", "pipe", "inherit"] });
   const closed = once(child, "close");
   const [port] = await Promise.race([once(child.stdout, "data"), closed.then(() => [])]);
-  if (!port) throw new Error(`moto did not start. Delete ${VENV} to have it installed again.`);
+  if (!port) throw new Error("moto did not start. Delete .cache/moto to have it installed again.");
   const endpoint = `http://127.0.0.1:${Number(port)}`;
   return {
     endpoint,
