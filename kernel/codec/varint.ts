@@ -38,3 +38,12 @@ export function inputAt(address: usize): Input {
   shared.at = address;
   return shared;
 }
+
+/** For a loop that keeps its own place: the value at an address, whose size `varintBytes` then gives. */
+export function varintAt(at: usize): u32 {
+  return inputAt(at).varint();
+}
+
+export function varintBytes(value: u32): u32 {
+  return (38 - clz(value | 1)) / 7;
+}

@@ -8,7 +8,7 @@
 // the postings section in term order: a frame of postings, then for words a frame of positions.
 import { Bytes, copy, create } from "../buffer";
 import { endFrame } from "../codec/checksum";
-import { Input, pushVarint } from "../codec/varint";
+import { inputAt, pushVarint, varintAt, varintBytes } from "../codec/varint";
 import { CHECKSUM_BYTES } from "../constants";
 import { release } from "../memory";
 import { BlockTable, BlockTableWriter, blockTableWriter } from "./blocks";
@@ -112,7 +112,9 @@ export function blockOfTerm(table: BlockTable, term: usize, length: usize): u32 
 
 /** Walks the entries of one block. */
 @unmanaged
-export class Cursor extends Input {
+export class Cursor {
+  /** Where the next entry starts. */
+  at: usize;
   hasPositions: bool;
   /** The ordinal after the block's last. */
   end: u32;
@@ -130,47 +132,86 @@ export class Cursor extends Input {
   nextOffset: usize;
 
   open(table: BlockTable, block: u32, frame: usize, hasPositions: bool): void {
-    this.at = frame;
     this.hasPositions = hasPositions;
     this.term.length = 0;
     this.ordinal = table.firsts.get(block) - 1;
     this.end = table.firsts.get(block + 1);
-    this.nextOffset = this.varint();
+    const input = inputAt(frame);
+    this.nextOffset = input.varint();
+    this.at = input.at;
   }
 
   /** Moves to the next entry. Past the last, the ordinal is `end`. */
-  next(): bool {
-    if (++this.ordinal >= this.end) return false;
-    const term = this.term;
-    term.length = this.shared = this.varint();
-    const suffix = usize(this.varint());
-    const at = this.at;
-    const to = term.reserve(suffix);
-    inline.always(copy(to, at, suffix));
-    term.length += suffix;
-    this.at += suffix;
-    this.documents = this.varint();
-    this.postingsBytes = this.varint();
-    this.positionsBytes = this.hasPositions ? this.varint() : 0;
-    this.offset = this.nextOffset;
-    if (this.postingsBytes + this.positionsBytes <= LONGEST_INLINE) {
-      this.inline = this.at;
-      this.at += this.postingsBytes + this.positionsBytes;
-    } else {
-      this.inline = 0;
-      this.postingsBytes += CHECKSUM_BYTES;
-      if (this.hasPositions) this.positionsBytes += CHECKSUM_BYTES;
-      this.nextOffset += this.postingsBytes + this.positionsBytes;
+  @inline next(): bool {
+    return this.nextSharing(usize.MAX_VALUE);
+  }
+
+  /** Moves to the next entry that shares at most so many bytes with the one before. Those between cost little. */
+  private nextSharing(most: usize): bool {
+    const hasPositions = this.hasPositions;
+    const checksums: usize = hasPositions ? 2 * CHECKSUM_BYTES : CHECKSUM_BYTES;
+    const end = this.end;
+    let at = this.at;
+    let offset = this.nextOffset;
+    for (let ordinal = this.ordinal + 1; ordinal < end; ordinal++) {
+      // Nearly every number is one byte. A predicted branch lets the next load start before this one has ended.
+      let shared = u32(load<u8>(at++));
+      if (shared >= 0x80) {
+        shared = varintAt(at - 1);
+        at += varintBytes(shared) - 1;
+      }
+      let suffixLength = u32(load<u8>(at++));
+      if (suffixLength >= 0x80) {
+        suffixLength = varintAt(at - 1);
+        at += varintBytes(suffixLength) - 1;
+      }
+      const suffix = at;
+      at += suffixLength;
+      let documents = u32(load<u8>(at++));
+      if (documents >= 0x80) {
+        documents = varintAt(at - 1);
+        at += varintBytes(documents) - 1;
+      }
+      let postings = u32(load<u8>(at++));
+      if (postings >= 0x80) {
+        postings = varintAt(at - 1);
+        at += varintBytes(postings) - 1;
+      }
+      let positions = hasPositions ? u32(load<u8>(at++)) : 0;
+      if (positions >= 0x80) {
+        positions = varintAt(at - 1);
+        at += varintBytes(positions) - 1;
+      }
+      const bytes = usize(postings + positions);
+      const isInline = bytes <= LONGEST_INLINE;
+      at += select<usize>(bytes, 0, isInline);
+      offset += select<usize>(0, bytes + checksums, isInline);
+      if (usize(shared) > most) continue;
+      const term = this.term;
+      term.length = this.shared = shared;
+      const to = term.reserve(suffixLength);
+      inline.always(copy(to, suffix, suffixLength));
+      term.length += suffixLength;
+      this.ordinal = ordinal;
+      this.documents = documents;
+      this.postingsBytes = postings + (isInline ? 0 : CHECKSUM_BYTES);
+      this.positionsBytes = positions + (isInline || !hasPositions ? 0 : CHECKSUM_BYTES);
+      this.inline = isInline ? at - bytes : 0;
+      this.offset = isInline ? offset : offset - bytes - checksums;
+      this.nextOffset = offset;
+      this.at = at;
+      return true;
     }
-    return true;
+    this.ordinal = end;
+    this.nextOffset = offset;
+    return false;
   }
 
   /** Moves on to the first entry that is not before the term, and says if it is the term. The current one is before it. */
   seek(term: usize, length: usize): bool {
     let matched = sharedPrefix(this.term.start, this.term.length, term, length);
-    while (inline.always(this.next())) {
-      // Sharing more than `matched` with a term that was too low, this one is too low as well.
-      if (this.shared > matched && length > 0) continue;
+    // A term that shares more than `matched` with one that was too low is too low as well.
+    while (this.nextSharing(length > 0 ? matched : usize.MAX_VALUE)) {
       const own = this.term.start;
       const ownLength = this.term.length;
       matched = inline.always(sharedPrefix(own, ownLength, term, length));

@@ -20,7 +20,7 @@ export { createCursor, destroyCursor } from "../format/dictionary";
 export { decodedDocs, decodedRepeats, decodePostings } from "../format/postings";
 export { openSequence } from "../format/sequence";
 export { gatherStrings, openStrings, peekStrings, queueString, stringCount, stringsBytes } from "../format/strings";
-export { markArena, rewindArena } from "../search/arena";
+export { borrowBytes, markArena, rewindArena } from "../search/arena";
 export { setTimed } from "../search/clock";
 export { addDocument, addList, addPostings, addTerms, finishUnion, isCommonEntry, startUnion } from "../search/expand";
 export { nextNearBlock, nextNearEntry, startFuzzy } from "../search/fuzzy";

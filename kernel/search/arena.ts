@@ -20,8 +20,12 @@ export function borrow(bytes: usize): usize {
   return free - bytes;
 }
 
+export function borrowBytes(bytes: usize): usize {
+  return borrow(bytes + SLACK);
+}
+
 export function borrowSpan<T>(length: u32): Span<T> {
-  return changetype<Span<T>>(borrow((usize(length) << alignof<T>()) + SLACK));
+  return changetype<Span<T>>(borrowBytes(usize(length) << alignof<T>()));
 }
 
 /** Clears up to 15 bytes more than asked. */

@@ -64,10 +64,10 @@ export function isCommonEntry(cursor: Cursor): bool {
 }
 
 /** The union as a clause, or 0 if it is empty. Nothing else may have been borrowed since it was started. */
-export function finishUnion(union: Span<u64>, weight: f64): Node {
+export function finishUnion(union: Span<u64>, weight: f64, isWholeQuery: bool): Node {
   const matches = matchesInBitmap(withoutDeleted(union));
   const count = matches.count;
-  if (count * DENSE >= scope.documents) return setNode(matches.toList(false), weight);
+  if (count * DENSE >= scope.documents || (isWholeQuery && count > 0)) return setNode(matches.toDenseList(), weight);
   // A query may have thousands of these, so a sparse one gives its bitmap back.
   const docs = changetype<Span<u32>>(sparse.reserve(4 * count));
   listBits(union, scope.words, docs);

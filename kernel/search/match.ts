@@ -40,6 +40,11 @@ export class Matches {
     if (ranked || this.count * DENSE < scope.documents) {
       return makeList(this.toArray(), this.count, scope.documents, 0, false);
     }
+    return this.toDenseList();
+  }
+
+  /** Of a bitmap. Beside other lists, it must have as many documents as a dense list has. */
+  toDenseList(): List {
     const list = borrowStruct<List>();
     list.count = this.count;
     list.bits = this.bits;

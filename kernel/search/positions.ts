@@ -66,7 +66,7 @@ export function addMasks(positions: Positions, list: List): Span<u64> {
   return masks;
 }
 
-/** For the list that `openList` makes of the same postings. Unless `lasting`, in the arena. */
+/** For the list that `openList` makes of the same postings. Unless `lasting`, in the arena, as `packed` must be. */
 export function openPositions(
   postings: usize,
   stored: u32,
@@ -96,7 +96,7 @@ export function openPositionsAmong(postings: usize, stored: u32, packed: usize, 
 function positionsOfDecoded(count: u32, total: u32, packed: usize, length: usize, lasting: bool): Positions {
   const blockCount = blocksOf(total);
   const startsAt = offsetof<Positions>();
-  const bytes = startsAt + 4 * (count + blockCount) + length;
+  const bytes = startsAt + 4 * (count + blockCount) + (lasting ? length : 0);
   const address = lasting ? allocate(bytes) : borrow(bytes);
   const positions = changetype<Positions>(address);
   positions.masks = changetype<Span<u64>>(0);
@@ -105,8 +105,8 @@ function positionsOfDecoded(count: u32, total: u32, packed: usize, length: usize
   positions.blocks = changetype<Span<usize>>(positions.starts.at(count));
   positions.bytes = bytes;
   memory.copy(positions.starts.address, decodedStarts().address, 4 * count);
-  let at = positions.blocks.at(blockCount);
-  memory.copy(at, packed, length);
+  let at = lasting ? positions.blocks.at(blockCount) : packed;
+  if (lasting) memory.copy(at, packed, length);
   for (let block: u32 = 0; block < blockCount; block++) {
     positions.blocks.set(block, at);
     at += blockBytes(at, BLOCK);

@@ -4,6 +4,7 @@ import { Span } from "../buffer";
 import { docs, finishBatch, LARGEST_BATCH, mostLeft, needed, ranking, sums } from "./batch";
 import { emptyBitmap } from "./bitmap";
 import { Bound, bound, boundCount, findBounds, moveBound, unit } from "./bounds";
+import { gather, MOST_GATHERED } from "./gather";
 import { impactAtRank } from "./impacts";
 import { List } from "./list";
 import { estimateAny, Node, scope } from "./node";
@@ -78,14 +79,29 @@ function guessThreshold(): f64 {
 function pass(): void {
   ranking.batchSize = min(LARGEST_BATCH, max(FIRST_BATCH, topSize()));
   ranking.led = 0;
+  const gathers = isWorthGathering();
   for (let i: u32 = 0; i < boundCount; i++) {
     const leader = bound(i);
     if (leader.list.isDense) continue;
     moveBound(i, ranking.led++);
-    propose(leader);
+    if (!gathers) propose(leader);
     if (leader.isRequired) return;
   }
+  if (gathers) gather();
   if (ranking.led < boundCount) sweep();
+}
+
+/** Whether the sparse lists are so many, and so long, that probing one another would cost more than adding them up. */
+function isWorthGathering(): bool {
+  let lists: u32 = 0;
+  let postings: f64 = 0;
+  for (let i: u32 = 0; i < boundCount; i++) {
+    if (bound(i).list.isDense) continue;
+    if (bound(i).isRequired) return false;
+    lists++;
+    postings += f64(bound(i).list.count);
+  }
+  return lists <= MOST_GATHERED && postings * (f64(lists) - 4) > f64(scope.documents) / 6;
 }
 
 /** Walks a sparse list. */

@@ -26,6 +26,8 @@ export class Binder {
   split: Split;
   /** The innermost bool being bound. A clause inside it matters only in the documents that it requires. */
   enclosing: Bool | undefined;
+  /** How many groups the clause being bound lies in. */
+  depth = 0;
   /** Inside a clause that requires a rare word, other words matter only in its documents. */
   #among = EVERYWHERE;
   #lead: Term | undefined;
@@ -45,6 +47,7 @@ export class Binder {
     const { base, first } = split.entry.sequence;
     const runs = ordered && this.snapshot.isInterleaved ? split.runs(this.fetcher) : 0;
     this.split = split;
+    this.depth = 0;
     this.#among = EVERYWHERE;
     this.#lead = this.enclosing = undefined;
     this.call.enterSplit(number, split.documents, split.deleted, runs === 0 ? base + first : base, runs);
@@ -178,10 +181,17 @@ export class Binder {
     return true;
   }
 
+  #bindInside(query: Query, boost: number): number {
+    this.depth++;
+    const node = this.bind(query, boost);
+    this.depth--;
+    return node;
+  }
+
   /** False if one of the clauses is known to match nothing. */
   #addAll(group: number, clauses: readonly Query[], boost: number): boolean {
     for (let i = clauses.length - 1; i >= 0; i--) {
-      const node = this.bind(clauses[i], boost);
+      const node = this.#bindInside(clauses[i], boost);
       if (node !== NO_NODE) this.call.addClause(group, Role.MUST, node);
       else if (!this.fetcher.waiting) return false;
     }
@@ -192,7 +202,7 @@ export class Binder {
   #addAny(group: number, role: Role, clauses: readonly Query[], boost: number): number {
     let added = 0;
     for (let i = clauses.length - 1; i >= 0; i--) {
-      const node = this.bind(clauses[i], boost);
+      const node = this.#bindInside(clauses[i], boost);
       if (node === NO_NODE) continue;
       this.call.addClause(group, role, node);
       added++;

@@ -8,8 +8,8 @@ import type { Fetcher } from "../storage/fetcher.ts";
 const PART = 1;
 const WHOLE = 2;
 const KEPT = 4;
-/** A word in more of the documents than this is sure to be asked for again. */
-const COMMON_SHARE = 1 / 8;
+/** A word in more of the documents than this is sure to be asked for again, so it is kept twice as soon. */
+const COMMON_SHARE = 1 / 16;
 /** A list with at most this share of the documents is sparse, and worth narrowing others to. */
 const SHORT_SHARE = 1 / 64;
 /** Decoding part of a list pays if the list is so many times longer than the part, and has several blocks. */
@@ -43,7 +43,7 @@ export function listsOf(
   const { call, storage } = reader;
   const { stored, postingsBytes, positionsBytes } = term;
   const isPart = stored >= LEAST_POSTINGS && stored >= LEAST_RATIO * among.count;
-  const cost = isPart ? PART : stored > COMMON_SHARE * documents ? KEPT : WHOLE;
+  const cost = (isPart ? PART : WHOLE) * (stored > COMMON_SHARE * documents ? 2 : 1);
   if (withPositions) term.positionsRent += cost;
   else term.listRent += cost;
   // A list that took a request is always kept, and so is one whose live documents have yet to be counted.
@@ -54,7 +54,7 @@ export function listsOf(
   ) {
     return index.load(term, withPositions, fetcher) ? term : undefined;
   }
-  const postings = index.read(term, withPositions, fetcher);
+  const postings = index.read(term, withPositions, fetcher, withPositions ? "arena" : "scratch");
   const list = isPart
     ? call.openListAmong(postings, stored, documents, among.list)
     : term.list || call.openList(postings, stored, true, documents, deleted, false);

@@ -32,7 +32,7 @@ export function bindValues(binder: Binder, query: Values, boost: number): number
   for (const key of query.values) {
     if (index.mayHold(key, key) && index.dictionary.seek(encodeKey(key), fetcher)) index.addEntry(union, fetcher);
   }
-  return call.finishUnion(union, boost);
+  return call.finishUnion(union, boost, binder.depth === 0);
 }
 
 function wordsOf({ snapshot }: Binder, { field, values }: Values): string[][] | undefined {
@@ -77,7 +77,7 @@ function bindWholeTexts(binder: Binder, query: Values, termLists: string[][], bo
   split.store.scan(candidates, fetcher, (doc, json) => {
     if (textsAt(parseJsonAsWritten(json), field).some((text) => wanted.has(text))) call.addDocument(union, doc);
   });
-  return call.finishUnion(union, boost);
+  return call.finishUnion(union, boost, binder.depth === 0);
 }
 
 export function bindRange(binder: Binder, { field, terms, from, to }: Range, boost: number): number {
@@ -111,7 +111,7 @@ export function bindPattern(binder: Binder, { field, terms, prefix, test, after 
   index.dictionary.scan(from, to, fetcher, () => {
     if (test(index.dictionary.currentKey() as string)) index.addEntry(union, fetcher);
   });
-  return call.finishUnion(union, boost);
+  return call.finishUnion(union, boost, binder.depth === 0);
 }
 
 /** The documents that hold a term with an ordinal from `from` up to `to`. */
@@ -126,7 +126,7 @@ function bindOrdinals(binder: Binder, index: TermIndex, from: number, to: number
   }
   const union = call.startUnion();
   index.dictionary.scanBlocks(from, to, fetcher, () => index.addBlock(union, from, to, fetcher));
-  return call.finishUnion(union, boost);
+  return call.finishUnion(union, boost, binder.depth === 0);
 }
 
 function readsColumn(terms: number, allTerms: number, values: number): boolean {

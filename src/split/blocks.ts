@@ -3,7 +3,7 @@ import type { Blocks, Extent } from "./footer.ts";
 import { type Reader, Slot } from "./reader.ts";
 
 /** The most blocks that one miss brings in. */
-const FURTHEST_READ_AHEAD = 48;
+const FURTHEST_READ_AHEAD = 256;
 /** Blocks are read ahead only if their section is at most this share of the cache. */
 const READ_AHEAD_SHARE = 1 / 16;
 
@@ -49,9 +49,9 @@ export class BlockSection {
   }
 
   /** As `Reader.frame`. */
-  frame(block: number, fetcher: Fetcher, lasting = false): number {
+  frame(block: number, fetcher: Fetcher): number {
     const [start, length] = this.extent(block);
-    return this.#file.reader.frame(this.#file.name, start, length, fetcher, lasting);
+    return this.#file.reader.frame(this.#file.name, start, length, fetcher);
   }
 }
 
@@ -59,8 +59,8 @@ export class BlockSection {
 export type Keep = (frame: number, length: number) => [address: number, bytes: number];
 
 /**
- * The cached blocks of a section. On a local disk it reads ahead, as an operating system does: each miss brings in one
- * block more than the one before, so a single search reads what it needs, and a busy index soon stops missing.
+ * The cached blocks of a section. On a local disk it reads ahead, as an operating system does: every second miss doubles
+ * the blocks that a miss brings in, so a single search reads what it needs, and a busy index soon stops missing.
  */
 export class CachedBlocks extends BlockSection {
   readonly #file: SplitFile;
@@ -92,7 +92,7 @@ export class CachedBlocks extends BlockSection {
   #load(block: number, fetcher: Fetcher): number {
     const { reader, name } = this.#file;
     const hasRoom = reader.cache.bytes < reader.cache.budget / 2;
-    const reach = hasRoom ? Math.min(this.#furthest, ++this.#misses) : 1;
+    const reach = hasRoom ? Math.min(this.#furthest, 2 ** (this.#misses++ >> 1)) : 1;
     let [from, to] = [block, block + 1];
     while (to - from < reach && to < this.count && !this.#slots[to]?.address) to++;
     while (to - from < reach && from > 0 && !this.#slots[from - 1]?.address) from--;

@@ -11,6 +11,9 @@ const MOST_RESERVED_BYTES = 1000 * MB;
 /** A cache that has come to hold this much is likely to fill. */
 const BUSY_BYTES = 16 * MB;
 
+/** Where read bytes go: until the next read, until the kernel turns to another split, or until they are released. */
+export type Place = "scratch" | "arena" | "heap";
+
 /** What all the splits of one open index share: the storage, and the kernel whose memory is the cache. */
 export class Reader {
   readonly storage: Storage;
@@ -48,21 +51,26 @@ export class Reader {
   }
 
   /**
-   * Puts a range of a file in the kernel's scratch memory, or in a new allocation if `lasting`.
+   * Puts a range of a file in the kernel's memory.
    * Returns its address, or 0 if the fetcher must bring it first.
    */
-  load(name: string, start: number, length: number, fetcher: Fetcher, lasting = false): number {
+  load(name: string, start: number, length: number, fetcher: Fetcher, place: Place = "scratch"): number {
     const { storage, kernel } = this;
     if (!this.#isReserved && this.cache.bytes > BUSY_BYTES && storage.readInto) this.#reserve();
     const fetched = storage.readInto ? undefined : fetcher.take(name, start, start + length);
     if (!storage.readInto && !fetched) return 0;
-    const address = lasting ? this.call.allocate(length) >>> 0 : kernel.scratch(length);
+    const address =
+      (place === "scratch"
+        ? kernel.scratch(length)
+        : place === "arena"
+          ? this.call.borrowBytes(length)
+          : this.call.allocate(length)) >>> 0;
     if (fetched) kernel.bytes.set(fetched, address);
     else {
       try {
         storage.readInto?.(name, start, kernel.bytes, address, length);
       } catch (error) {
-        if (lasting) this.call.release(address);
+        if (place === "heap") this.call.release(address);
         throw error;
       }
       fetcher.requests++;
@@ -78,10 +86,10 @@ export class Reader {
   }
 
   /** As `load`, for one frame, whose checksum it checks. */
-  frame(name: string, start: number, length: number, fetcher: Fetcher, lasting = false): number {
-    const address = this.load(name, start, length, fetcher, lasting);
+  frame(name: string, start: number, length: number, fetcher: Fetcher, place: Place = "scratch"): number {
+    const address = this.load(name, start, length, fetcher, place);
     if (address === 0 || this.call.isIntact(address, length)) return address;
-    if (lasting) this.call.release(address);
+    if (place === "heap") this.call.release(address);
     throw this.mismatch(name, start, length);
   }
 

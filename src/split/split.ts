@@ -34,7 +34,7 @@ export class Split implements SplitFile {
   /** Nothing, if the fetcher must bring its footer or deletes first. */
   static open(reader: Reader, entry: SplitEntry, schema: Schema, fetcher: Fetcher): Split | undefined {
     const { name, bytes, footerBytes, deletes } = entry;
-    const deleted = deletes ? reader.frame(deletes.name, 0, deletes.bytes, fetcher, true) : 0;
+    const deleted = deletes ? reader.frame(deletes.name, 0, deletes.bytes, fetcher, "heap") : 0;
     try {
       const tail = reader.load(name, bytes - footerBytes, footerBytes, fetcher);
       if (tail !== 0 && (deleted !== 0 || !deletes)) return new Split(reader, entry, schema, tail, deleted);

@@ -6,7 +6,7 @@ import type { SplitFile } from "./blocks.ts";
 import { Dictionary } from "./dictionary.ts";
 import type { TermIndexFooter } from "./footer.ts";
 import { compareKeys, encodeKey } from "./keys.ts";
-import { Slot } from "./reader.ts";
+import { type Place, Slot } from "./reader.ts";
 
 /** Stands for the kernel's VALUE_BREAK. No word holds a space. */
 export const BREAK_TERM = " ";
@@ -123,10 +123,15 @@ export class TermIndex {
     return address !== 0;
   }
 
-  /** The address of a term's frames in scratch memory. */
-  read({ start, postingsBytes, positionsBytes }: Term, withPositions: boolean, fetcher: Fetcher): number {
+  /** The address of a term's frames. */
+  read(
+    { start, postingsBytes, positionsBytes }: Term,
+    withPositions: boolean,
+    fetcher: Fetcher,
+    place: Place = "scratch",
+  ): number {
     const { reader, name } = this.file;
-    const address = reader.load(name, start, postingsBytes + (withPositions ? positionsBytes : 0), fetcher);
+    const address = reader.load(name, start, postingsBytes + (withPositions ? positionsBytes : 0), fetcher, place);
     if (address === 0) return 0;
     reader.check(name, start, address, postingsBytes);
     if (withPositions) reader.check(name, start + postingsBytes, address + postingsBytes, positionsBytes);
@@ -215,7 +220,7 @@ export class TermIndex {
     const { reader, name } = this.file;
     if (reader.storage.readInto) return reader.frame(name, start, length, fetcher);
     const slot = this.#frames.get(start) ?? new Slot(this.file, reader, () => this.#frames.delete(start));
-    if (slot.use() === 0 && slot.fill(reader.frame(name, start, length, fetcher, true), length) !== 0)
+    if (slot.use() === 0 && slot.fill(reader.frame(name, start, length, fetcher, "heap"), length) !== 0)
       this.#frames.set(start, slot);
     return slot.address;
   }

@@ -1,0 +1,65 @@
+// Proposes the documents of many sparse lists together. Letting each lead in turn would probe every list for every
+// posting; here each posting is added once to its document's sum, a window of documents at a time.
+import { Span, span } from "../buffer";
+import { borrowSpan, zero } from "./arena";
+import { docs, finishBatch, mostLeft, needed, ranking, sums } from "./batch";
+import { Bound, bound } from "./bounds";
+import { spend } from "./clock";
+import { scope } from "./node";
+
+/** The sums of a window stay in the processor's first cache. */
+const WINDOW: u32 = 8192;
+/** All lists at their most come to so many steps. The rest of 15 bits is for rounding each of them up. */
+const STEPS: f32 = 24000;
+export const MOST_GATHERED: u32 = 4000;
+
+const window = span<u16>(WINDOW);
+
+/** Proposes for the bounds that count as having led, which are all sparse and optional. */
+export function gather(): void {
+  const lists = ranking.led;
+  let total: f32 = 0;
+  for (let i: u32 = 0; i < lists; i++) total += bound(i).most;
+  const step = max(total, f32.MIN_NORMAL_VALUE * STEPS) / STEPS;
+  const rest = mostLeft();
+  const next = borrowSpan<u32>(lists);
+  zero(next.address, 4 * lists);
+  for (let first: u32 = 0; first < scope.documents && needed() <= total + rest; first += WINDOW) {
+    zero(window.address, 2 * WINDOW);
+    for (let i: u32 = 0; i < lists; i++) next.set(i, addWindow(bound(i), next.get(i), first, step));
+    proposeWindow(first, step, rest);
+  }
+}
+
+/** Adds a list's postings in the window, from this one on, and returns the first after it. */
+function addWindow(source: Bound, start: u32, first: u32, step: f32): u32 {
+  const listDocs = source.list.docs;
+  const impacts = source.list.impacts;
+  const scale = u32(ceil((source.scale / step) * 256));
+  const constant = u32(ceil(source.constant / step)) + 1;
+  const steps = changetype<Span<u16>>(window.address - 2 * first);
+  let i = start;
+  for (let doc = listDocs.get(i); doc < first + WINDOW; doc = listDocs.get(++i)) {
+    steps.set(doc, steps.get(doc) + u16(constant + ((scale * impacts.get(i)) >> 8)));
+  }
+  spend(i - start + 1);
+  return i;
+}
+
+function proposeWindow(first: u32, step: f32, rest: f32): void {
+  const steps = window;
+  for (let at: u32 = 0; at < WINDOW; ) {
+    const least = i16x8.splat(i16(i32(min<f32>(0x7fff, max<f32>(1, (needed() - rest) / step)))));
+    const size = ranking.batchSize;
+    let count: u32 = 0;
+    for (; at < WINDOW && count < size; at += 16) {
+      const low = i16x8.ge_s(v128.load(steps.at(at)), least);
+      let passing = i8x16.bitmask(i8x16.narrow_i16x8_s(low, i16x8.ge_s(v128.load(steps.at(at), 16), least)));
+      for (; passing !== 0; passing &= passing - 1, count++) {
+        docs.set(count, first + at + ctz(passing));
+        sums.set(count, step * f32(i32(steps.get(at + ctz(passing)))));
+      }
+    }
+    finishBatch(count, rest, 0);
+  }
+}
