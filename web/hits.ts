@@ -7,7 +7,7 @@ import { encodeState, noFilters, type State } from "./state.ts";
 import type { View } from "./view.ts";
 
 export function showHits(view: View, { hits, total = 0 }: SearchResult, ms: number): void {
-  fill(byId("summary"), h("strong", {}, counted(total, "result")), ` in ${count(Math.ceil(ms))} ms`);
+  fill(byId("summary"), h("strong", {}, counted(total, "result")), ` in\u00a0${count(Math.ceil(ms))}\u00a0ms`);
   fill(byId("notice"), hits.length === 0 && emptyNotice(view, total));
   fill(byId("hits"), ...hits.map((hit) => hitItem(view, hit)));
   fill(byId("pager"), ...pager(view, Math.ceil(total / PAGE_SIZE)));
