@@ -120,6 +120,9 @@ export async function measureSearch(child: Child, cells: Cell[], plan: Plan): Pr
   return times;
 }
 
+/** One pass leaves the JavaScript engine still compiling its calls into a newly opened index. */
+const FRESH_WARMING = { passes: 5, ms: 150 };
+
 /** Times each query once, on a newly opened index that has seen only the other half of the queries. */
 export async function measureFresh(child: Child, cell: Cell, way: Mode, index: string): Promise<number[]> {
   const micros: number[] = [];
@@ -129,11 +132,15 @@ export async function measureFresh(child: Child, cell: Cell, way: Mode, index: s
     const isTimed = new Set(timed.map(({ text }) => text));
     const others = [...new Set([...cell.written, ...cell.queries])];
     await child.ask("open", { index });
-    await run(
-      child,
-      way,
-      others.filter((query) => query.half !== half && !isTimed.has(query.text)),
-    );
+    const warming = others.filter((query) => query.half !== half && !isTimed.has(query.text));
+    const start = performance.now();
+    for (
+      let pass = 0;
+      pass < FRESH_WARMING.passes && (pass === 0 || performance.now() - start < FRESH_WARMING.ms);
+      pass++
+    ) {
+      await run(child, way, warming);
+    }
     micros.push(...(await run(child, way, timed)).micros);
   }
   return micros;

@@ -22,8 +22,10 @@ export async function rollback(storage: WritableStorage, version: number, timing
     // Vacuum gives a version up in CURRENT before it removes any file, so then either this fails or the commit does.
     const old = await readVersion(storage, head, version);
     await requireFiles(storage, head, old);
-    // A version that never had a document leaves the choice of the id open, and its counters say so.
-    const { next } = old.next.id === 0 ? old : head.manifest;
+    const latest = head.manifest.next;
+    // A version that never had a document leaves the choice of the id open, and a count of 0 says so.
+    const id = old.next.id === 0 ? 0 : Math.max(old.next.id, latest.id);
+    const next = { sequence: Math.max(old.next.sequence, latest.sequence), id };
     return {
       ...old,
       operation: "rollback",

@@ -39,19 +39,20 @@ test.each(["union", "phrase", "term", "negated", "words30"])(
   async (className) => {
     const { written, classes } = readQueries(path, [className]);
     const queries = classes.get(className);
-    const sessions = [];
+    const openings = [];
     const child = {
       async ask(op, request) {
-        if (op === "open") return sessions.push([]);
-        sessions.at(-1).push(request.queries);
+        if (op === "open") return openings.push([]);
+        openings.at(-1).push(request.queries);
         return { micros: request.queries.map(() => 1) };
       },
     };
     const micros = await measureFresh(child, { queries, written }, { top: 10 }, "index");
 
     expect(micros).toHaveLength(queries.length);
-    expect(sessions.flatMap(([, timed]) => timed).sort()).toEqual(queries.map(({ text }) => text).sort());
-    for (const [warming, timed] of sessions) {
+    expect(openings.flatMap((runs) => runs.at(-1)).sort()).toEqual(queries.map(({ text }) => text).sort());
+    for (const runs of openings) {
+      const [warming, timed] = [runs.slice(0, -1).flat(), runs.at(-1)];
       const seen = new Set(warming.join(" ").match(/\w+/g));
       expect(seen.size).toBeGreaterThan(0);
       expect(

@@ -112,6 +112,16 @@ test("ids still replace after a rollback to a version that never had a document"
   expect(await add({ index, input: teas(1) })).toMatchObject({ replaced: 1, documents: 1 });
 });
 
+test("running ids go on after a rollback to an empty version and back", async () => {
+  const index = new MemoryStorage();
+  await add({ index, input: [] });
+  await add({ index, input: [{ text: "tea" }, { text: "tea" }] });
+  await rollback({ index, version: 1 });
+  await rollback({ index, version: 2 });
+  await add({ index, input: [{ text: "tea" }] });
+  expect(await idsOf(await opened(index), "tea")).toEqual(["0", "1", "2"]);
+});
+
 test("a late field that cannot be inferred is reported by its own cause", async () => {
   const input = [linesFile([...teas(1500), { id: "late", sold: "01/02/2020" }])];
   await failsWith(build({ index: new MemoryStorage(), input }), "input", /"sold".*its day or its month first/);
