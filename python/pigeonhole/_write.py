@@ -56,7 +56,7 @@ def write(frame: DataFrame, index: Location, mode: Literal["append", "overwrite"
     if plan["isNumbered"]:
         counted = on_partitions(lambda batches: f"{partition_number()} {sum(b.num_rows for b in batches)}")
         counts = {int(number): int(rows) for number, rows in map(str.split, counted)}
-    return _publish(context, job, lambda keep: on_partitions(lambda batches: keep(write_rows(job, batches, counts))))
+    return _publish(context, plan, lambda keep: on_partitions(lambda batches: keep(write_rows(job, batches, counts))))
 
 
 def plan_rows(schema: StructType, index: Location | None, overwrites: bool, options: Mapping[str, object]) -> Any:
@@ -110,7 +110,7 @@ def _write_shares(context: SparkContext, plan: Mapping[str, Any], shares: list[s
     tasks = list(zip(shares, accumulate(counts, initial=0), strict=False))
     return _publish(
         context,
-        job,
+        plan,
         lambda keep: each(context, tasks, lambda t: keep(_node.call("write.files", job=job, share=t[0], before=t[1]))),
     )
 
@@ -124,8 +124,11 @@ class _Lists(AccumulatorParam[list[str]]):
         return value1
 
 
-def _publish(context: SparkContext, job: str, run: Callable[[Callable[[str], str]], list[str]]) -> Report:
+def _publish(
+    context: SparkContext, plan: Mapping[str, Any], run: Callable[[Callable[[str], str]], list[str]]
+) -> Report:
     """Commits what `run` returns. Its tasks pass each result through the given function, for clearing up a failure."""
+    job = plan["job"]
     finished = context.accumulator(list[str](), _Lists())
 
     def keep(result: str) -> str:
@@ -133,15 +136,19 @@ def _publish(context: SparkContext, job: str, run: Callable[[Callable[[str], str
         return result
 
     try:
-        results = run(keep)
+        results = [result for result in run(keep) if result]
+        groups = _node.call("publish.groups", job=job, results=results) if plan["isSharded"] else []
+        tasks = min(len(groups), context.defaultParallelism)
+        shares = [groups[first::tasks] for first in range(tasks)]
+        merged = each(context, shares, lambda share: _node.call("merge.join", job=job, groups=share)) if shares else []
     except BaseException:
         discard(job, finished.value)
         raise
-    return commit(job, results)
+    return commit(job, results, merged)
 
 
-def commit(job: str, results: Iterable[str]) -> Report:
-    return dict(_node.call("publish.commit", job=job, results=[result for result in results if result]))
+def commit(job: str, results: Iterable[str], merged: Sequence[str] = ()) -> Report:
+    return dict(_node.call("publish.commit", job=job, results=[result for result in results if result], merged=merged))
 
 
 def discard(job: str, results: Iterable[str]) -> None:

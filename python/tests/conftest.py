@@ -36,10 +36,12 @@ def bucket():
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as moto:
         try:
+            deadline = time.monotonic() + 300
             while True:
-                assert moto.poll() is None, "moto did not start."
+                assert moto.poll() is None and time.monotonic() < deadline, "moto did not start."
                 try:
-                    urllib.request.urlopen(urllib.request.Request(f"http://127.0.0.1:{port}/tests", method="PUT"))
+                    request = urllib.request.Request(f"http://127.0.0.1:{port}/tests", method="PUT")
+                    urllib.request.urlopen(request, timeout=60).close()
                     break
                 except OSError:
                     time.sleep(0.2)
@@ -71,6 +73,7 @@ def spark(bucket, faults):
         "spark.task.maxFailures": "2",
         "spark.speculation": "true",
         "spark.speculation.quantile": "0.5",
+        "spark.speculation.multiplier": "1.5",
         "spark.speculation.minTaskRuntime": "10s",
         "spark.speculation.efficiency.enabled": "false",
         "spark.pigeonhole.shipNode": "true",

@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const { join } = require("node:path");
 
-const LONGEST_STALL_MS = 90_000;
+const LONGEST_STALL_MS = 300_000;
 const folder = process.env.PIGEONHOLE_FAULTS;
 const ps = (column, pid) => execFileSync("ps", ["-ww", "-o", `${column}=`, "-p", `${pid}`], { encoding: "utf8" });
 

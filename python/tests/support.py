@@ -11,7 +11,8 @@ CLI = CLONE / os.getenv("PIGEONHOLE_DIST", "dist") / "cli.js"
 
 def command(*args, stdin="", status=0):
     """What the `pigeonhole` command prints under --json, a value for each line."""
-    done = subprocess.run(["node", CLI, *map(str, args), "--json"], input=stdin, capture_output=True, text=True)
+    words = ["node", CLI, *map(str, args), "--json"]
+    done = subprocess.run(words, input=stdin, capture_output=True, text=True, timeout=900)
     assert done.returncode == status, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
 

@@ -28,7 +28,8 @@ def assert_holds_the_books(index):
 def test_the_books_give_the_expected_answers_and_shards(books):
     assert_holds_the_books(books)
     sizes = [split["documents"] for split in command("info", books)[0]["splits"]]
-    assert [sum(sizes[at : at + 2]) for at in range(0, 8, 2)] == [shard["passages"] for shard in EXPECTED["shards"]]
+    assert sizes == [shard["passages"] for shard in EXPECTED["shards"]]
+    assert len(list(Path(books).glob("splits/*"))) == len(sizes)
 
 
 def test_a_reading_list_in_a_bucket_builds_the_same_index_there(spark, bucket, tmp_path):
@@ -69,6 +70,20 @@ def test_a_bad_record_is_named_by_its_line_and_leaves_no_file(spark, tmp_path, l
     assert not (tmp_path / "index/CURRENT").exists()
     # A task that is still running when the job fails leaves its split to vacuum.
     assert len(list(tmp_path.glob("index/splits/*"))) <= (0 if last["id"] == "d3" else 1)
+
+
+def test_an_id_in_two_tasks_is_refused_although_their_shards_are_merged(spark, tmp_path):
+    input = write_lines(tmp_path / "a.jsonl", [{"id": f"d{n % 100}"} for n in range(101)])
+    with pytest.raises(PigeonholeError, match=r'line 101: the id "d0" is also that of \S*a.jsonl line 1\.'):
+        pigeonhole.build(spark, input, tmp_path / "index", threads=2, shards=2)
+    assert not list(tmp_path.glob("index/splits/*"))
+
+
+def test_an_id_that_is_an_object_is_refused_unless_running_numbers_are_asked_for(spark, tmp_path):
+    input = write_lines(tmp_path / "a.jsonl", [{"_id": {"$oid": "5f1"}}])
+    with pytest.raises(PigeonholeError, match='"_id" is an object'):
+        pigeonhole.build(spark, input, tmp_path / "index")
+    assert pigeonhole.build(spark, input, tmp_path / "index", schema={"id": []})["documents"] == 1
 
 
 def test_an_audit_blocks_a_build_and_readers_keep_the_last_version(spark, tmp_path):

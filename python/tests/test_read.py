@@ -28,7 +28,7 @@ def shop(bucket, tmp_path_factory):
 def test_a_read_gives_every_hit_with_the_scores_of_the_whole_index(spark, books):
     frame = read(spark, books, query="white whale", fields="n,book")
     assert frame.columns == ["_id", "_score", "n", "book"]
-    assert frame.rdd.getNumPartitions() == 8
+    assert frame.rdd.getNumPartitions() == 4
     [local] = answers(books, {"query": "white whale", "top": 10_000, "fields": ["n", "book"]})
     assert sorted(map(tuple, frame.collect())) == sorted(
         (hit["id"], hit["score"], hit["doc"]["n"], hit["doc"]["book"]) for hit in local["hits"]

@@ -94,29 +94,44 @@ async function openDocuments(
   return { ...sink, write: (hits) => sink.write(hits.map(lineOf).join("")) };
 }
 
-/** A column for each field, under its dotted name. */
+/** A column for each field, under its dotted name. It holds lists if any document of the version has one there. */
+export function fieldColumns({ schema, splits }: Snapshot, fields?: string[]): RowColumn[] {
+  return Object.keys(schema.fields)
+    .filter((name) => name !== ID_FIELD && isChosen(name, fields))
+    .map((name) => ({
+      name,
+      type: schema.fields[name].type,
+      list: splits.some(({ footer }) => footer.indexes.some(({ field, lists }) => field === name && lists > 0)),
+    }));
+}
+
+/** A stored document's cells. Where `wraps`, a single value in a column of lists is a list of one. */
+export function fieldCells(schema: Schema, columns: RowColumn[], json: string, wraps = true): Row {
+  const doc = columns.length > 0 ? parseJsonAsWritten(json) : undefined;
+  return columns.map(({ name, list }) => {
+    const values = textsAt(doc, name).map((text) => typed(fieldOf(schema, name) as Field, text));
+    return values.length > 1 || (list && wraps && values.length > 0) ? values : values[0];
+  });
+}
+
 async function openTable(
-  { schema, splits }: Snapshot,
+  snapshot: Snapshot,
   fields: string[] | undefined,
   path: string,
   format: RowFormat,
 ): Promise<Output<StoredDocument[]>> {
-  const names = Object.keys(schema.fields).filter((name) => name !== ID_FIELD && isChosen(name, fields));
-  const columns = names.map((name): RowColumn => {
-    const list = splits.some(({ footer }) => footer.indexes.some(({ field, lists }) => field === name && lists > 0));
-    return { name, type: schema.fields[name].type, list };
-  });
+  const { schema } = snapshot;
+  const columns = fieldColumns(snapshot, fields);
   const hasIdColumn = schema.id !== ID_FIELD && holdsId(schema, fields);
-  if (!hasIdColumn) columns.unshift({ name: ID_FIELD, type: "keyword" });
   function rowOf({ id, json }: StoredDocument): Row {
-    const doc = names.length > 0 ? parseJsonAsWritten(json) : undefined;
-    return columns.map(({ name, list }) => {
-      if (name === ID_FIELD) return id;
-      const values = textsAt(doc, name).map((text) => typed(fieldOf(schema, name) as Field, text));
-      return values.length > 1 || (list && format === "parquet" && values.length > 0) ? values : values[0];
-    });
+    const cells = fieldCells(schema, columns, json, format === "parquet");
+    return hasIdColumn ? cells : [id, ...cells];
   }
-  const file = await openRowFile(path, columns, format);
+  const file = await openRowFile(
+    path,
+    hasIdColumn ? columns : [{ name: ID_FIELD, type: "keyword" }, ...columns],
+    format,
+  );
   return { ...file, write: (hits) => file.write(hits.map(rowOf)) };
 }
 

@@ -9,6 +9,7 @@ type Step = (request: never, channel: Channel) => unknown;
 const FAMILIES: Record<string, () => Promise<object>> = {
   plan: () => import("./plan.ts"),
   write: () => import("./write.ts"),
+  merge: () => import("./merge.ts"),
   publish: () => import("./publish.ts"),
   read: () => import("./read.ts"),
   search: () => import("./search.ts"),

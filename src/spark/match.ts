@@ -4,6 +4,7 @@ import { Matcher } from "../match/matcher.ts";
 import { listFields, loadRules, type MatchRules } from "../match/rules.ts";
 import { matchCandidates, matchPairs } from "../match/stream.ts";
 import type { MatchCandidate, MatchRequest } from "../match/types.ts";
+import { fieldCells, fieldColumns } from "../output/export-hits.ts";
 import type { Row, RowColumn } from "../output/types.ts";
 import { stringifyJson } from "../schema/json.ts";
 import { idFields } from "../schema/schema.ts";
@@ -12,7 +13,7 @@ import { quoted } from "../schema/values.ts";
 import { type Channel, type Sealed, seal, unseal } from "./frames.ts";
 import { readOptions, readRules } from "./options.ts";
 import { openPinned, pin } from "./pin.ts";
-import { fieldCells, fieldColumns, sendRows } from "./table.ts";
+import { sendRows } from "./table.ts";
 import { type Partition, withPartition } from "./write.ts";
 
 type Options = Pick<MatchRequest, "id" | "best" | "scan"> & { version?: number };

@@ -47,6 +47,7 @@ interface Plan {
   isNumbered: boolean;
   /** Whether the schema rests on a sample. */
   isGuess: boolean;
+  isSharded: boolean;
 }
 
 interface Request {
@@ -124,5 +125,10 @@ async function begin(request: Request): Promise<Omit<Job, "listing" | "guess"> &
 }
 
 function planOf(job: Job): Plan {
-  return { job: seal(job), isNumbered: job.guess.schema.id === undefined, isGuess: !job.guess.final };
+  return {
+    job: seal(job),
+    isNumbered: job.guess.schema.id === undefined,
+    isSharded: job.publishing.shards !== undefined,
+    isGuess: !job.guess.final,
+  };
 }

@@ -1,12 +1,15 @@
-// The driver's last step of a write. It is given one result for each task that Spark reports as successful, in order.
+// The driver's last steps of a write. They are given one result for each task that Spark reports as successful, in order.
 import { publishAdd } from "../build/add.ts";
 import { publishBuild } from "../build/build.ts";
 import { adopt, type Ingested } from "../build/ingest.ts";
 import { Places } from "../build/places.ts";
 import type { BuildReport } from "../build/report.ts";
 import { Workspace } from "../build/workspace.ts";
+import { auditConservation } from "../catalog/audits.ts";
+import type { SnapshotContents } from "../search/snapshot.ts";
 import { uniteSchemas } from "./columns.ts";
-import { type Sealed, unseal } from "./frames.ts";
+import { type Sealed, seal, unseal } from "./frames.ts";
+import { groupsOf, type Merged } from "./merge.ts";
 import type { Job } from "./plan.ts";
 import { uniteReports } from "./shares.ts";
 import type { Written } from "./write.ts";
@@ -16,10 +19,24 @@ interface Request {
   results: Sealed<Written>[];
 }
 
-export function commit(request: Request): Promise<BuildReport> {
+/** What is to be merged before the commit. Splits that fail their audit are left as they are, to block it. */
+export function groups(request: Request): Sealed<SnapshotContents>[] {
+  const job = unseal(request.job);
+  const { schema, splits } = unite(job, request.results.map(unseal));
+  if (!auditConservation(splits).passed) return [];
+  return groupsOf(job, { schema, splits: splits.map(({ entry }) => entry) }).map(seal);
+}
+
+export function commit(request: Request & { merged?: Sealed<Merged>[] }): Promise<BuildReport> {
   return withResults(request, async (workspace, job, results) => {
+    const merged = request.merged?.map(unseal) ?? [];
+    const joined = merged.flatMap(({ splits }) => splits).sort((a, b) => a.entry.shard - b.entry.shard);
+    workspace.own(joined.map(({ entry }) => entry.name));
     const ingested = unite(job, results);
+    // A repeated id shows only between the splits as the tasks wrote them.
     await adopt(workspace, ingested);
+    const replaced = new Set(merged.flatMap(({ replaced }) => replaced));
+    ingested.splits = [...ingested.splits.filter(({ entry }) => !replaced.has(entry.name)), ...joined];
     return (job.overwrites ? publishBuild : publishAdd)(workspace, job.before, ingested, job.publishing);
   });
 }

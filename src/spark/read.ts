@@ -1,11 +1,13 @@
 // The steps of `spark.read`: every hit of a query, with a task for each split.
+
+import { fieldCells, fieldColumns } from "../output/export-hits.ts";
 import type { RowColumn } from "../output/types.ts";
 import { ID_FIELD } from "../schema/types.ts";
 import { type ExportRequest, exportBatches } from "../search/export.ts";
 import { type Channel, type Sealed, seal, unseal } from "./frames.ts";
 import { readOptions } from "./options.ts";
 import { openPinned, type Pinned, pin } from "./pin.ts";
-import { fieldCells, fieldColumns, sendRows } from "./table.ts";
+import { sendRows } from "./table.ts";
 
 type Options = Omit<ExportRequest, "sort" | "searchAfter" | "localIdf" | "prefix"> & { version?: number };
 
@@ -32,7 +34,9 @@ export async function plan(given: {
   const snapshot = await openPinned(pinned);
   // It checks the request at once, and reads nothing until it is asked to.
   exportBatches(snapshot, request);
-  const fields = fieldColumns(snapshot, request.fields);
+  const chosen = request.fields?.flatMap((name) => fieldColumns(snapshot, [name])) ?? fieldColumns(snapshot);
+  // In the order asked for, and once each.
+  const fields = [...new Map(chosen.map((column) => [column.name, column])).values()];
   return {
     job: seal({ ...pinned, request, fields }),
     columns: [...HIT_COLUMNS, ...fields],
