@@ -13,6 +13,7 @@ import {
   type Schema,
   type SchemaInput,
 } from "./types.ts";
+import { quoted } from "./values.ts";
 
 const TYPES: FieldType[] = ["text", "keyword", "long", "double", "date", "boolean"];
 /** The id is the first of these that is a field, unless one is named. */
@@ -191,6 +192,17 @@ export function isUnordered(field: Field | undefined): boolean {
   return field?.type === "date" && field.format === undefined;
 }
 
+/** Such records would get running numbers, and adding one again would replace nothing. */
+function refuseObjectAsId(evidence: Evidence): void {
+  const part = [...evidence.keys()].sort().find((name) => USUAL_IDS.some((id) => name.startsWith(`${id}.`)));
+  if (part === undefined) return;
+  throw new PigeonholeError(
+    "input",
+    `The field ${quoted(part.split(".")[0])} is an object, and an id must be one value. Choose a field with --id, ` +
+      `such as ${quoted(part)}. For running numbers, put "id": [] in --schema.`,
+  );
+}
+
 /** Adds the fields that only the values tell of. `input` names the records in messages. */
 export function completeSchema(
   declared: Declared,
@@ -199,6 +211,7 @@ export function completeSchema(
 ): { schema: Schema; inferred: string[] } {
   const fields = new Map(declared.fields);
   const id = declared.idSettled ? declared.id : USUAL_IDS.find((name) => evidence.has(name) || fields.has(name));
+  if (!declared.idSettled && id === undefined) refuseObjectAsId(evidence);
   if (id !== ID_FIELD && (evidence.has(ID_FIELD) || fields.has(ID_FIELD))) {
     throw new PigeonholeError(
       "input",
