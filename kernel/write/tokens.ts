@@ -4,6 +4,7 @@ import { hashOfKey, hashOfTerm, SHORT_TERM, shortKey } from "../format/fingerpri
 import { createTerms, Terms } from "./terms";
 
 const SPACE: u8 = 0x20;
+const LONGEST_STRIDE: usize = 128 << 20;
 const valueBreak = memory.data<u8>([u8(VALUE_BREAK)]);
 
 /** A document that has a value for the field. Its tokens end where the next one's start. */
@@ -73,7 +74,10 @@ export class Tokens {
     if (this.startValue(doc)) this.stream.push<u32>(this.terms.intern(valueBreak, 1));
     const count = findEdges(folded);
     const edges = edgeBuffer.as<u32>();
-    const ids = changetype<Span<u32>>(this.stream.reserve(4 * count));
+    const stream = this.stream;
+    // Pages cost only once they are written, and each move writes the whole stream again. So it grows in long strides.
+    if (stream.length + 4 * count >= stream.capacity) stream.reserve(min(3 * stream.length, LONGEST_STRIDE));
+    const ids = changetype<Span<u32>>(stream.reserve(4 * count));
     const terms = this.terms;
     const text = folded.start;
     let fingerprint = this.fingerprint;
