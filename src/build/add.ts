@@ -104,7 +104,8 @@ export async function publishAdd(
       replaced = deletion.documents;
       return deletion.write(workspace);
     });
-    const policy = races++ < RACES_WITH_MERGING ? afterWrite(new Set(added.map(({ name }) => name))) : () => [];
+    const merges = options.merges !== false && races++ < RACES_WITH_MERGING;
+    const policy = merges ? afterWrite(new Set(added.map(({ name }) => name))) : () => [];
     const { splits, audits: merging } = await compactor.run({ schema, splits: [...kept, ...added] }, policy);
     const audits = [
       ...auditInput(ingested, options),

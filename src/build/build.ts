@@ -59,6 +59,8 @@ export async function build(options: BuildOptions): Promise<BuildReport> {
 /** The options that count once the splits are written. */
 export interface Publishing extends Pick<BuildOptions, "shards" | "memory" | "allowGarbled" | "allowShrink"> {
   canaries: Canary[];
+  /** False keeps an add from merging, for a caller that must not handle documents. */
+  merges?: boolean;
 }
 
 /** Audits new splits, and makes them the version after `before`. */

@@ -4,11 +4,9 @@ import { PigeonholeError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { values } from "../query/nodes.ts";
 import { ID_FIELD, type Schema } from "../schema/types.ts";
-import { quoted } from "../schema/values.ts";
 import { matchingDocuments } from "../search/pass.ts";
 import { type Snapshot, withSnapshot } from "../search/snapshot.ts";
-import { loadSchema } from "../sources/open.ts";
-import type { SchemaGuess, Source, SourceOptions, SourceReport } from "../sources/types.ts";
+import type { SchemaGuess, Source, SourceReport } from "../sources/types.ts";
 import { uniteTerms } from "../split/inspect.ts";
 import type { WritableStorage } from "../storage/types.ts";
 import { unlessAborted } from "./abort.ts";
@@ -30,7 +28,7 @@ export interface Resources {
   memory?: number;
 }
 
-export interface Ingestion extends Resources, Pick<SourceOptions, "schema"> {
+export interface Ingestion extends Resources {
   shards?: number;
   firstRunningId: number;
   onProgress?(progress: Progress): void;
@@ -84,7 +82,6 @@ export async function writeSplits(storage: WritableStorage, source: Source, inge
     throw new PigeonholeError("usage", `${shards} shards need at least ${least} MB. Raise --memory.`);
   }
   const write = async ({ schema, inferred, final }: SchemaGuess): Promise<Ingested> => {
-    if (schema.id === undefined && firstRunningId === 0) await refuseObjectAsId(inferred, ingestion.schema);
     const guessed = final ? [] : inferred;
     const dealt = await deal(storage, source, {
       ...budget,
@@ -104,17 +101,6 @@ export async function writeSplits(storage: WritableStorage, source: Source, inge
     if (JSON.stringify(whole.schema) === JSON.stringify(guess.schema)) throw error;
     return write(whole);
   });
-}
-
-/** Such records would get running numbers, and adding one again would replace nothing. */
-async function refuseObjectAsId(inferred: string[], given: SourceOptions["schema"]): Promise<void> {
-  const part = inferred.find((name) => /^(_?id|I[Dd])\./.test(name));
-  if (part === undefined || (given !== undefined && (await loadSchema(given)).id !== undefined)) return;
-  throw new PigeonholeError(
-    "input",
-    `The field ${quoted(part.split(".")[0])} is an object, and an id must be one value. Choose a field with --id, ` +
-      `such as ${quoted(part)}. For running numbers, put "id": [] in --schema.`,
-  );
 }
 
 /** Takes on the files that tasks have written, and checks what no task can: that no two of them share an id. */

@@ -37,7 +37,10 @@ export function commit(request: Request & { merged?: Sealed<Merged>[] }): Promis
     await adopt(workspace, ingested);
     const replaced = new Set(merged.flatMap(({ replaced }) => replaced));
     ingested.splits = [...ingested.splits.filter(({ entry }) => !replaced.has(entry.name)), ...joined];
-    return (job.overwrites ? publishBuild : publishAdd)(workspace, job.before, ingested, job.publishing);
+    return (job.overwrites ? publishBuild : publishAdd)(workspace, job.before, ingested, {
+      ...job.publishing,
+      merges: false,
+    });
   });
 }
 

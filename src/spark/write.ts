@@ -95,7 +95,7 @@ async function write(job: Job, source: Source, before: number): Promise<Written>
   const { shards, memory } = job.publishing;
   const firstRunningId = before + (job.overwrites ? 0 : (job.before?.next.id ?? 0));
   const { places, ...ingested } = await Workspace.use(job, ({ storage }) =>
-    writeSplits(storage, source, { shards, memory, threads: 1, firstRunningId, schema: job.source.schema }),
+    writeSplits(storage, source, { shards, memory, threads: 1, firstRunningId }),
   );
   const starts = places.starts.filter(({ sequence, origin }, i, all) => {
     const previous = all[i - 1];
