@@ -11,6 +11,8 @@ import { SplitWriter, type WriterOptions } from "../split/writer.ts";
 import type { WritableStorage } from "../storage/types.ts";
 
 const GARBLED_EXAMPLES = 5;
+/** What a thread takes beside its open splits: its engine, and batches that wait to be collected. */
+const THREAD_BYTES = 96 * 1024 * 1024;
 
 /** One thread's share of a build, as plain data. */
 export interface TaskOptions extends Omit<WriterOptions, "onGarbled"> {
@@ -65,7 +67,8 @@ export class Task {
 
   async add({ batch, sequence, runningId }: NumberedBatch): Promise<void> {
     this.#writer.addLines(await renderBatch(batch, this.#options.schema), sequence, runningId);
-    await this.#writer.drain(this.#options.memoryBytes);
+    const { memoryBytes } = this.#options;
+    await this.#writer.drain(Math.max(memoryBytes / 2, memoryBytes - THREAD_BYTES));
   }
 
   async finish(): Promise<TaskResult> {

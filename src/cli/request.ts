@@ -34,7 +34,7 @@ export function withQueryOptions(reader: Command): Command {
     .option("--prefix", "the last word is unfinished")
     .optionsGroup("Reading:");
   return withVersionOption(reader)
-    .option("--cache <mb>", "memory for what has been read; default: up to 1024", wholeNumber)
+    .option("--cache <mb>", "memory for what has been read; default: up to 1536", wholeNumber)
     .option("--disk-cache <folder>", "keep what is read from S3 or HTTP there, for later commands")
     .option("--disk-cache-mb <mb>", `the size of that folder; default: ${DEFAULT_DISK_CACHE_MB}`, wholeNumber)
     .optionsGroup("Hits:")

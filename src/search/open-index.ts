@@ -20,7 +20,7 @@ const MOST_CACHE_MB = 3000;
 export interface IndexOptions {
   /** The version to open. Default: the current one. */
   at?: number;
-  /** Megabytes of memory for what searches have read and decoded. Default: a quarter of what is free, up to 1,024. */
+  /** Megabytes of memory for what searches have read and decoded. Default: a quarter of what is free, up to 1,536. */
   cacheMb?: number;
   /** Looks for a newer version this often. Default: only when `refresh` is called. */
   refreshMs?: number;

@@ -8,6 +8,8 @@ import type { Storage } from "../storage/types.ts";
 const MB = 1024 * 1024;
 /** One allocation holds less than a gigabyte. */
 const MOST_RESERVED_BYTES = 1000 * MB;
+/** The rest of the memory for the cache is lost between entries of different sizes. */
+const ENTRY_SHARE = 0.7;
 /** A cache that has come to hold this much is likely to fill. */
 const BUSY_BYTES = 16 * MB;
 
@@ -30,7 +32,7 @@ export class Reader {
     this.storage = storage;
     this.kernel = new Kernel<Exports>(binary, { clock: { checkTime: () => this.checkTime() } });
     this.call = this.kernel.call;
-    this.cache = new Cache(cacheBytes);
+    this.cache = new Cache(ENTRY_SHARE * cacheBytes);
     this.cursor = this.call.createCursor();
   }
 
@@ -82,7 +84,7 @@ export class Reader {
   /** Each growth of the kernel's memory sets off a full collection, so it grows once. Untouched pages cost nothing. */
   #reserve(): void {
     this.#isReserved = true;
-    this.call.release(this.call.allocate(Math.min(this.cache.budget, MOST_RESERVED_BYTES)));
+    this.call.release(this.call.allocate(Math.min(this.cache.budget / ENTRY_SHARE, MOST_RESERVED_BYTES)));
   }
 
   /** As `load`, for one frame, whose checksum it checks. */
@@ -112,10 +114,10 @@ export class Reader {
   }
 }
 
-/** A quarter of the memory that the process can have, up to a gigabyte. A browser does not say, and gets half that. */
+/** A quarter of the memory that is free, up to 1.5 GB. A browser does not say, and gets 512 MB. */
 function defaultCacheBytes(): number {
   const available = globalThis.process?.availableMemory?.() ?? 2048 * MB;
-  return Math.max(64 * MB, Math.min(1024 * MB, available / 4));
+  return Math.max(64 * MB, Math.min(1536 * MB, available / 4));
 }
 
 export function timedOut(): PigeonholeError {
