@@ -54,9 +54,23 @@ export class Pass {
 
   /** Collects from as many splits as it can without waiting. Returns whether that was all of them. */
   advance(collector: Collector): boolean {
+    return this.inTime(() => this.#collect(collector));
+  }
+
+  /** Runs one stretch of the search's work, which fails if it passes the deadline. */
+  inTime<Result>(work: () => Result): Result {
+    const { reader } = this.binder.snapshot;
+    reader.setDeadline(this.#deadline);
+    try {
+      return work();
+    } finally {
+      reader.clearDeadline();
+    }
+  }
+
+  #collect(collector: Collector): boolean {
     const { binder, fetcher } = this;
     const { splits, reader } = binder.snapshot;
-    reader.setDeadline(this.#deadline);
     collector.resume?.();
     for (; this.#next < splits.length; this.#next++) {
       const root = this.#bind(this.#next, collector);
@@ -105,8 +119,7 @@ export class Pass {
   async until<Result>(attempt: () => Result): Promise<Result> {
     for (;;) {
       await this.#wave();
-      this.binder.snapshot.reader.setDeadline(this.#deadline);
-      const result = attempt();
+      const result = this.inTime(attempt);
       if (!this.fetcher.waiting) return result;
     }
   }

@@ -30,8 +30,11 @@ export function search(
   const collectors = isPlain ? undefined : new Collectors(snapshot, request, size, count);
   const best = collectors ?? new TopScores(snapshot, size, count);
   if (pass.advance(best) && !request.explain && collectors?.isOnePass !== false) {
-    const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);
-    if (!pass.fetcher.waiting) return resultOf(snapshot, count, best.total, hits, collectors?.aggs(snapshot));
+    const result = pass.inTime(() => {
+      const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);
+      return pass.fetcher.waiting ? undefined : resultOf(snapshot, count, best.total, hits, collectors?.aggs(snapshot));
+    });
+    if (result) return result;
   }
   return finishSearch(snapshot.hold(), request, query, pass, best, read).finally(() => snapshot.release());
 }

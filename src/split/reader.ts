@@ -36,11 +36,17 @@ export class Reader {
     this.cursor = this.call.createCursor();
   }
 
-  /** Searches take turns, so each sets its own deadline whenever it goes on. */
+  /** Searches take turns, so each sets its own deadline whenever it goes on, and clears it before it waits or ends. */
   setDeadline(deadline: number): void {
-    if (deadline === this.#deadline) return;
+    if (deadline === Number.POSITIVE_INFINITY) return;
     this.#deadline = deadline;
-    this.call.setTimed(deadline !== Number.POSITIVE_INFINITY);
+    this.call.setTimed(true);
+  }
+
+  clearDeadline(): void {
+    if (this.#deadline === Number.POSITIVE_INFINITY) return;
+    this.#deadline = Number.POSITIVE_INFINITY;
+    this.call.setTimed(false);
   }
 
   checkTime(): void {

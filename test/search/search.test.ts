@@ -101,6 +101,17 @@ describe("timeoutMs", () => {
     await failsWith(index.search({ query, top: 0, timeoutMs: 20 }), "timeout");
   });
 
+  test("does not outlive its search, to fail other work on the same index", async () => {
+    const index = await indexOf([{ id: "a", name: "tea" }], { index: testFolder() });
+    const clock = tickAtEachLook();
+    await index.search({ query: "tea", timeoutMs: 1000 });
+    clock.now += 1e6;
+    const keys = index.withSnapshot(async ({ splits, reader }) =>
+      splits[0].words.get("name").dictionary.keys(0, 1, reader.fetcher()),
+    );
+    expect(await keys).toEqual(["tea"]);
+  });
+
   test("fails a search whose storage stalls, and the next search is whole", async () => {
     let isStalled = false;
     const read = (...range) => (isStalled ? new Promise(() => {}) : storage.read(...range));

@@ -93,8 +93,7 @@ export async function completeAggs(
   }
   const known = await knownValues(snapshot, request, plan, options());
   snapshot.reader.cache.trim();
-  snapshot.reader.setDeadline(deadline);
-  return finishParts(plan, parts, known, snapshot.reader);
+  return new Pass(snapshot, query, options()).inTime(() => finishParts(plan, parts, known, snapshot.reader));
 }
 
 /** The count and the aggregations of a request over some splits. It is plain data: see `stringifyPartial`. */
