@@ -4,7 +4,7 @@ import { Span, span } from "../buffer";
 import { hasBit, setBit } from "./bitmap";
 import { Bound, base, bound, boundCount, unit } from "./bounds";
 import { spend } from "./clock";
-import { ABSENT, List } from "./list";
+import { ABSENT, List, sift } from "./list";
 import { Kind, Node } from "./node";
 import { score } from "./score";
 import { ANY_LENGTH, lengthCodes, longestContender, noteScore } from "./ties";
@@ -16,6 +16,9 @@ export const LARGEST_BATCH: u32 = 512;
 /** The batch: rising documents, and the most that the lists so far add to each. */
 export const docs = span<u32>(LARGEST_BATCH + 64);
 export const sums = span<f32>(LARGEST_BATCH + 64);
+
+const SCORED_AT_ONCE: u32 = 12;
+const scores = span<f64>(SCORED_AT_ONCE);
 
 @unmanaged
 class Ranking {
@@ -64,28 +67,27 @@ export function finishBatch(count: u32, rest: f32, done: u32): void {
   if (ranking.root.kind === Kind.PHRASE && ranking.root.slop === 0) {
     for (let word = ranking.root.must; word; word = word.next) word.positions.visits += f64(count);
   }
-  for (let i: u32 = 0; i < count; i++) {
-    if (sums.get(i) < target) continue;
-    const doc = docs.get(i);
-    let earlier: u32 = 0;
-    while (earlier < done && bound(earlier).list.indexOf(doc) === ABSENT) earlier++;
-    if (earlier < done) continue;
-    const exact = score(ranking.root, doc);
-    noteScore(exact);
-    if (
-      exact < 0 ||
-      exact < threshold ||
-      exact < ranking.lowest ||
-      (exact >= ranking.beyond && ranking.offered.address === 0)
-    )
-      continue;
-    if (ranking.offered.address !== 0) {
-      if (hasBit(ranking.offered, doc)) continue;
-      setBit(ranking.offered, doc);
+  for (let next: u32 = 0; next < count; target = needed()) {
+    // Several are scored before any is offered. The heap's branches would otherwise keep their cache misses apart.
+    let chosen: u32 = 0;
+    for (; next < count && chosen < SCORED_AT_ONCE; next++) {
+      docs.set(chosen, docs.get(next));
+      chosen += u32(sums.get(next) >= target);
     }
-    offer(exact, doc);
-    target = needed();
+    for (let i: u32 = 0; i < done; i++) chosen = sift(bound(i).list, docs, chosen, false);
+    for (let i: u32 = 0; i < chosen; i++) scores.set(i, score(ranking.root, docs.get(i)));
+    for (let i: u32 = 0; i < chosen; i++) consider(scores.get(i), docs.get(i));
   }
+}
+
+function consider(exact: f64, doc: u32): void {
+  noteScore(exact);
+  if (exact < 0 || exact < threshold || exact < ranking.lowest) return;
+  if (ranking.offered.address !== 0) {
+    if (hasBit(ranking.offered, doc)) return;
+    setBit(ranking.offered, doc);
+  } else if (exact >= ranking.beyond) return;
+  offer(exact, doc);
 }
 
 function dropLong(count: u32, longest: i32): u32 {

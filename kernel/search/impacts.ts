@@ -6,7 +6,7 @@ import { leastLengthOf, lengthOf } from "../format/lengths";
 import { allocate } from "../memory";
 import { borrowSpan } from "./arena";
 import { listWord, wordsFor } from "./bitmap";
-import { List } from "./list";
+import { GROUP, groupsOf, List } from "./list";
 
 export const FULL_IMPACT: f64 = 255;
 /** Impacts of frequencies up to this, a power of two, come from a table. */
@@ -64,8 +64,14 @@ export function weigh(list: List, lengths: Lengths): void {
   if (list.weighedFor === lengths.average) return;
   list.weighedFor = lengths.average;
   list.ceiling = 0;
-  if (!list.isDense) weighPostings(list, lengths, list.docs, 0, list.count);
-  else {
+  if (!list.isDense) {
+    weighPostings(list, lengths, list.docs, 0, list.count);
+    for (let first: u32 = 0; first < list.count; first += GROUP) {
+      const impacts = list.impacts.from(first);
+      const count = min(GROUP, list.count - first);
+      list.maxima.set(first / GROUP, inline.always(greatest(impacts, count)));
+    }
+  } else {
     const words = wordsFor(lengths.documents);
     for (let first: u32 = 0, weighed: u32 = 0; first < words; first += CHUNK_WORDS) {
       let count: u32 = 0;
@@ -79,12 +85,10 @@ export function weigh(list: List, lengths: Lengths): void {
     for (let word: u32 = 0; word < words; word++) {
       const impacts = list.impacts.from(list.ranks.get(word));
       const count = u32(popcnt(list.bits.get(word)));
-      list.wordMaxima.set(word, inline.always(greatest(impacts, count)));
+      list.maxima.set(word, inline.always(greatest(impacts, count)));
     }
   }
-  list.maxImpact = list.isDense
-    ? greatest(list.wordMaxima, wordsFor(lengths.documents))
-    : greatest(list.impacts, list.count);
+  list.maxImpact = greatest(list.maxima, list.isDense ? wordsFor(lengths.documents) : groupsOf(list.count));
 }
 
 const CHUNK_WORDS: u32 = 32;
@@ -125,8 +129,9 @@ function greatest(values: Span<u8>, count: u32): u8 {
 
 /** An impact that at least `rank` postings of a weighed list reach, and not far below the best such; or 0. */
 export function impactAtRank(list: List, words: u32, rank: u32): u32 {
-  const values = list.isDense ? list.wordMaxima : list.impacts;
-  const vectors = (list.isDense ? words : list.count) >> 4;
+  const byMaxima = list.isDense || list.count / GROUP >= 8 * rank;
+  const values = byMaxima ? list.maxima : list.impacts;
+  const vectors = (list.isDense ? words : byMaxima ? list.count / GROUP : list.count) >> 4;
   // The best of each of several times as many groups as are wanted: few groups hold two of the best.
   const groups = min(vectors, (rank >> 1) + 1);
   if (groups << 4 < rank) return 0;
@@ -154,7 +159,7 @@ export function ceilingOf(list: List, lengths: Lengths): f64 {
   let ceiling = f64(best - 1) / FULL_IMPACT + f64.EPSILON;
   if (list.isDense) {
     for (let word: u32 = 0, words = wordsFor(lengths.documents); word < words; word++) {
-      if (list.wordMaxima.get(word) !== best) continue;
+      if (list.maxima.get(word) !== best) continue;
       for (let bits = list.bits.get(word), i = list.ranks.get(word); bits !== 0; bits &= bits - 1, i++) {
         if (list.impacts.get(i) !== best) continue;
         ceiling = max(ceiling, lengths.saturation(list.frequency(i), lengths.of((word << 6) + u32(ctz(bits)))));

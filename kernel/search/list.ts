@@ -1,7 +1,7 @@
 // A posting list as it is searched: decoded once, without its deleted documents, and able to say in constant time
 // whether, and where, it holds a document. Every algorithm here builds on that instead of on iterators.
 //
-//   | List | bits | ranks | docs, unless dense | frequencies | impacts | word maxima, if dense |
+//   | List | bits | ranks | docs, unless dense | frequencies | impacts | maxima |
 //
 // A dense list has a bit for each document of the split. A sparse one has a bit for each cell of 2^shift documents,
 // sized so that few are set: most look-ups end at a clear bit, and the rest land on or just before their posting.
@@ -16,6 +16,7 @@ import { spend } from "./clock";
 export const DENSE: u32 = 32;
 /** The least number of cells for each posting of a sparse list. */
 const CELLS: u32 = 16;
+export const GROUP: u32 = 16;
 export const ABSENT: u32 = u32.MAX_VALUE;
 
 @unmanaged
@@ -36,7 +37,8 @@ export class List {
   maxImpact: u8;
   /** Readable in any sparse list, so that a loop can multiply them by 0 instead of asking. */
   impacts: Span<u8>;
-  wordMaxima: Span<u8>;
+  /** The greatest impact in each word of a dense list's bitmap, or in each GROUP of a sparse list's postings. */
+  maxima: Span<u8>;
   weighedFor: f64;
   /** The exact best of its saturations, or 0 until that is first needed. */
   ceiling: f64;
@@ -74,6 +76,10 @@ export class List {
   }
 }
 
+export function groupsOf(postings: u32): u32 {
+  return (postings + GROUP - 1) / GROUP;
+}
+
 function aligned(bytes: usize): usize {
   return (bytes + 15) & ~15;
 }
@@ -88,7 +94,7 @@ export function makeList(docs: Span<u32>, count: u32, documents: u32, repeatByte
   const repeatsAt = docsAt + (isDense ? 0 : aligned(4 * count + 4));
   const impactsAt = repeatsAt + aligned(repeatBytes * count);
   const maximaAt = impactsAt + (repeatBytes > 0 ? aligned(count) : 0);
-  const bytes = maximaAt + (repeatBytes > 0 && isDense ? aligned(words) : 0);
+  const bytes = maximaAt + (repeatBytes > 0 ? aligned(isDense ? words : groupsOf(count)) : 0);
   const address = lasting ? allocate(bytes) : borrow(bytes);
   zero(address, docsAt);
   const list = changetype<List>(address);
@@ -101,7 +107,7 @@ export function makeList(docs: Span<u32>, count: u32, documents: u32, repeatByte
   list.repeats = address + repeatsAt;
   list.isWide = repeatBytes > 1;
   list.impacts = changetype<Span<u8>>(address + (repeatBytes > 0 ? impactsAt : docsAt));
-  list.wordMaxima = changetype<Span<u8>>(address + maximaAt);
+  list.maxima = changetype<Span<u8>>(address + maximaAt);
   list.bytes = bytes;
   // Backwards, so that the last rank stored for a word is that of its first posting.
   let previous = ABSENT;

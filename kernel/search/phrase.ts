@@ -66,6 +66,7 @@ const BATCH: u32 = 1024;
 /** For each document of a batch: where the phrase may start, modulo 64, and 1 unless that is known exactly. */
 const common = span<u64>(BATCH);
 const inexact = span<u8>(BATCH);
+const numbers = span<u32>(BATCH);
 
 /** Of documents that have all its words, keeps those that hold the phrase. Returns how many. */
 export function siftByPhrase(phrase: Node, docs: Span<u32>, count: u32): u32 {
@@ -96,7 +97,19 @@ function siftByMasks(phrase: Node, docs: Span<u32>, count: u32): u32 {
   for (let word = phrase.must; word && phrase.slop === 0; word = word.next, offset++) {
     if (word.positions.hasMasks) count = siftByMask(word, offset, docs, count);
   }
+  for (let word = phrase.must; word && lacksMasks; word = word.next) prefetch(word, docs, count);
   return count;
+}
+
+/** Reads each document's first position in a loop that does not wait for it, so that the cache misses overlap. */
+function prefetch(word: Node, docs: Span<u32>, count: u32): void {
+  const list = word.list;
+  const positions = word.positions;
+  for (let i: u32 = 0; i < count; i++) numbers.set(i, list.indexOf(docs.get(i)));
+  for (let i: u32 = 0; i < count; i++) {
+    const index = numbers.get(i);
+    numbers.set(i, positions.gap(positions.starts.get(index)) + list.frequency(index));
+  }
 }
 
 function siftByMask(word: Node, offset: u64, docs: Span<u32>, count: u32): u32 {

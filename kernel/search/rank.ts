@@ -6,13 +6,11 @@ import { emptyBitmap } from "./bitmap";
 import { Bound, bound, boundCount, findBounds, moveBound, unit } from "./bounds";
 import { gather, MOST_GATHERED } from "./gather";
 import { impactAtRank } from "./impacts";
-import { List } from "./list";
+import { GROUP, groupsOf, List } from "./list";
 import { estimateAny, Node, scope } from "./node";
 import { sweep } from "./sweep";
 import { forgetTies, longestContender } from "./ties";
 import { threshold, topSize } from "./top";
-
-const FIRST_BATCH: u32 = 16;
 
 /** Offers the split's best matches to the heap. `within`, if given, holds all its matches. */
 export function rank(node: Node, within: List | null): void {
@@ -77,7 +75,8 @@ function guessThreshold(): f64 {
 }
 
 function pass(): void {
-  ranking.batchSize = min(LARGEST_BATCH, max(FIRST_BATCH, topSize()));
+  // Whole groups, so that a list is always left at the start of one.
+  ranking.batchSize = GROUP * groupsOf(min(LARGEST_BATCH, topSize()));
   ranking.led = 0;
   const gathers = isWorthGathering();
   for (let i: u32 = 0; i < boundCount; i++) {
@@ -127,14 +126,18 @@ function propose(leader: Bound): void {
     } else {
       const least = i8x16.splat(i8(u32(min<f32>(255, ceil(lacking / scale)))));
       const impacts = list.impacts;
-      for (; i < total && count < ranking.batchSize; i += 16) {
+      while (i < total && count < ranking.batchSize) {
+        const groups = i8x16.bitmask(i8x16.ge_u(v128.load(list.maxima.at(i / GROUP)), least));
+        i += GROUP * ctz(groups | 0x10000);
+        if (groups === 0 || i >= total) continue;
         let passing = i8x16.bitmask(i8x16.ge_u(v128.load(impacts.at(i)), least));
-        if (total - i < 16) passing &= (1 << (total - i)) - 1;
+        if (total - i < GROUP) passing &= (1 << (total - i)) - 1;
         for (; passing !== 0; passing &= passing - 1, count++) {
           const index = i + ctz(passing);
           docs.set(count, list.docs.get(index));
           sums.set(count, scale * f32(impacts.get(index)));
         }
+        i += GROUP;
       }
     }
     finishBatch(count, rest, ranking.led - 1);

@@ -64,7 +64,7 @@ function sumWordMaxima(scales: f32): Span<i16> {
   for (let i = ranking.led; i < boundCount; i++) {
     if (bound(i).scale === 0) continue;
     const share = i16x8.splat(i16(i32((bound(i).scale / scales) * 0x7fff)));
-    const maxima = bound(i).list.wordMaxima;
+    const maxima = bound(i).list.maxima;
     for (let word: u32 = 0; word < words; word += 8) {
       const part = i16x8.q15mulr_sat_s(i16x8.shl(v128.load8x8_u(maxima.at(word)), 7), share);
       v128.store(steps.at(word), i16x8.add_sat_s(v128.load(steps.at(word)), part));
@@ -79,7 +79,7 @@ function candidatesIn(word: u32, all: u64, spare: f32): u64 {
   for (let i = ranking.led; i < boundCount; i++) {
     const other = bound(i);
     const bits = other.list.bits.get(word);
-    const isVital = other.scale > 0 && other.scale * f32(i32(other.list.wordMaxima.get(word))) > spare;
+    const isVital = other.scale > 0 && other.scale * f32(i32(other.list.maxima.get(word))) > spare;
     if (other.isRequired || isVital) all &= bits;
     any |= bits;
   }
