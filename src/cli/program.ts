@@ -7,6 +7,16 @@ import { clearProgress, print, printJson, warn } from "./output.ts";
 
 const STATUS: Partial<Record<ErrorCode, number>> = { usage: 2, blocked: 3 };
 
+/** Where an error names an option. Elsewhere a quoted word may be a field or a value. */
+const OPTION_IN_ERROR = /^"\w+"(?= (?:must|needs|has|names) )|(?<=\. Raise )"\w+"/;
+/** The library's options whose flags have other names. */
+const FLAGS = new Map([
+  ["bodyMb", "--max-body"],
+  ["cacheMb", "--cache"],
+  ["refreshMs", "--refresh"],
+  ["timeoutMs", "--timeout"],
+]);
+
 export interface CommonFlags {
   json?: boolean;
 }
@@ -69,28 +79,37 @@ export async function run(program: Command, args: string[]): Promise<void> {
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
     clearProgress();
-    // The flag is looked for here, since the failure may be that the arguments could not be parsed.
-    const options = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-    fail(error, options.includes("--json"));
+    // Flags are looked for here, since the failure may be that the arguments could not be parsed.
+    fail(error, args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
   }
 }
 
-function fail(error: unknown, json: boolean): void {
+function fail(error: unknown, args: string[]): void {
   if (error instanceof Interruption) {
     warn([error.message]);
     process.kill(process.pid, error.signal);
   } else if (!(error instanceof CommanderError)) {
     const failure = failureOf(error);
+    failure.error = withFlags(failure.error, args);
     const stack = failure.code === "internal" && error instanceof Error ? error.stack : undefined;
     warn(`pigeonhole: ${stack ?? failure.error}`.split("\n"));
-    if (json) printJson(failure);
+    if (args.includes("--json")) printJson(failure);
     process.exitCode = STATUS[failure.code as ErrorCode] ?? 1;
   } else if (error.code === "commander.help" || error.exitCode === 0) {
     process.exitCode = error.exitCode === 0 ? 0 : STATUS.usage;
   } else {
     const reason = error.message.replace(/^error: /, "").replace(/\n/g, " ");
-    fail(usageError(`${reason.replace(/\.$/, "")}. See --help.`), json);
+    fail(usageError(`${reason.replace(/\.$/, "")}. See --help.`), args);
   }
+}
+
+/** The library's errors name its own options. One that was given as a flag is called by that flag. */
+function withFlags(message: string, args: string[]): string {
+  return message.replace(OPTION_IN_ERROR, (quoted) => {
+    const option = quoted.slice(1, -1);
+    const flag = FLAGS.get(option) ?? `--${option.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+    return args.some((arg) => arg.split("=")[0] === flag) ? flag : quoted;
+  });
 }
 
 /** A failure as `--json` prints it. That of a blocked write holds its report too. */

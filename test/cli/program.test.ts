@@ -65,3 +65,17 @@ test("an error's message cannot drive the terminal", () => {
   expect(run(["info", name]).stderr).toMatch(/^[ -~]*abc?[ -~]*\n$/);
   expect(run(["info", `--${name}`, "lake"]).stderr).toMatch(/^[ -~]+\n$/);
 });
+
+test.each([
+  ["serve notes --max-body 0", "--max-body must be a whole number from 1 to 256, not 0."],
+  ["serve notes --timeout=0", "--timeout must be"],
+  ["serve notes --refresh 0", "--refresh must be"],
+  ["serve notes --port 70000", "--port must be"],
+  ["search notes a --cache 999999", "--cache must be"],
+  ["search notes a --search-after [1]", "--search-after needs"],
+  ["search notes a --timeout 0", "Raise --timeout,"],
+  ["search notes a --timeout 9000 --sort timeoutMs", 'Unknown field "timeoutMs"'],
+])("the error of `%s` speaks of flags, not of the library's options", (line, message) => {
+  run(["build", "notes.jsonl", "--index", "notes"]);
+  expect(run(line.split(" ")).stderr).toContain(message);
+});
