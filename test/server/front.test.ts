@@ -18,6 +18,15 @@ test("/ is the page for a browser, under a strict policy, and OpenSearch's greet
   expect((await ask("/")).json.version.distribution).toBe("opensearch");
 });
 
+test("a parameter's escapes must be UTF-8, and a lone percent sign is text", async () => {
+  const { ask } = await served();
+  for (const parameters of ["q=%E9", "q=caf%c3", "q=%C3x%A9", "%FF=1"]) {
+    const { status, json } = await ask(`/shop/_search?${parameters}`);
+    expect([status, json.error.reason]).toEqual([400, expect.stringContaining("not percent-encoded UTF-8")]);
+  }
+  for (const query of ["caf%C3%A9", "100%", "%EF%BF%BD"]) expect((await ask(`/_count?q=${query}`)).status).toBe(200);
+});
+
 test("paths reach the one index, and nothing writes", async () => {
   const { ask } = await served();
   for (const path of ["/shop/_count", "/_count", "/_all/_count/", "/s*,shop/_count"]) {

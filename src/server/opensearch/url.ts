@@ -9,6 +9,7 @@ export class UrlParameters {
 
   constructor(text: string) {
     if (text !== "") this.#left = new Map();
+    checkEscapes(text);
     for (const [name, value] of text === "" ? [] : new URLSearchParams(text)) {
       if (this.#left?.has(name)) throw badRequest(`The URL has the parameter ${quoted(name)} twice. Keep one.`);
       this.#left?.set(name, value);
@@ -51,5 +52,16 @@ export class UrlParameters {
   /** Lays a reply out as `pretty` asks. */
   format(json: string): string {
     return this.#isPretty ? `${stringifyJson(parseJson(json), 2)}\n` : json;
+  }
+}
+
+/** `URLSearchParams` would put U+FFFD for bytes that are not UTF-8. A `%` that starts no escape is itself. */
+function checkEscapes(text: string): void {
+  for (const escapes of text.match(/(?:%[\da-f]{2})+/gi) ?? []) {
+    try {
+      decodeURIComponent(escapes);
+    } catch {
+      throw badRequest(`${quoted(escapes)} in the URL's parameters is not percent-encoded UTF-8.`);
+    }
   }
 }
