@@ -218,6 +218,17 @@ describe.each([
     expect(await page.getByRole("row", { name: "passages" }).textContent()).toMatch(/PASS121 documents written/);
   });
 
+  test("keeps each audit's name on one line on a phone", async () => {
+    const page = await visit(host.url, { viewport: { width: 320, height: 700 }, isMobile: true });
+    await page.getByRole("button", { name: "Version 1" }).click();
+    const lines = await page.getByRole("rowheader", { name: "conservation" }).evaluate((cell) => {
+      const text = document.createRange();
+      text.selectNodeContents(cell);
+      return text.getClientRects().length;
+    });
+    expect(lines).toBe(1);
+  });
+
   test("offers a way on from no results, a page past the end, and an error", async () => {
     const page = await visit(`${host.url}?q=compaas`);
     await page.getByRole("button", { name: "Allow for typos" }).click();
