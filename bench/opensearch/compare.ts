@@ -2,8 +2,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { stringifyJson } from "../../src/schema/json.ts";
+import { loadLibrary } from "../install.ts";
 import { DELIBERATE, REQUESTS, type Request } from "./requests.ts";
-import { bulk, CACHE, createLike, type Json, loadLibrary, must, RELEASE, send, startOpenSearch } from "./servers.ts";
+import { bulk, CACHE, createLike, type Json, must, RELEASE, send, startOpenSearch } from "./servers.ts";
 import { products, SCHEMA, SHOP } from "./shop.ts";
 
 /** Timings, counters of writes, and a note on how OpenSearch counted. */

@@ -9,9 +9,9 @@ import { promisify } from "node:util";
 import { Command } from "commander";
 import { wholeNumber } from "../../src/cli/arguments.ts";
 import { type Corpus, prepareCorpus } from "../corpus.ts";
-import { CACHE as BENCH_CACHE } from "../install.ts";
+import { CACHE as BENCH_CACHE, loadLibrary } from "../install.ts";
 import { readQueries } from "../queries.ts";
-import { bulk, CACHE, createLike, loadLibrary, must, RELEASE, startOpenSearch } from "./servers.ts";
+import { bulk, CACHE, createLike, must, RELEASE, startOpenSearch } from "./servers.ts";
 
 const NAME = "bench";
 const VERSIONS = 20;

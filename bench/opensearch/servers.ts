@@ -15,8 +15,6 @@ import {
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
-import type * as Library from "../../src/index.ts";
 import { parseJson, stringifyJson } from "../../src/schema/json.ts";
 
 export const CACHE = resolve(".cache/opensearch");
@@ -35,13 +33,6 @@ export interface Running {
 
 // biome-ignore lint/suspicious/noExplicitAny: replies are compared, whatever they hold.
 export type Json = any;
-
-/** The library, bundled from the sources as they are now. */
-export async function loadLibrary(): Promise<typeof Library> {
-  const dist = join(CACHE, "dist");
-  execFileSync(process.execPath, ["scripts/bundle.mjs", dist], { stdio: ["ignore", 2, 2] });
-  return import(pathToFileURL(join(dist, "index.js")).href);
-}
 
 /** A string is sent as it is. */
 export async function send(method: string, url: string, body?: unknown): Promise<{ status: number; body: Json }> {
