@@ -25,6 +25,11 @@ async function loadSnowball(language: string): Promise<Stem> {
     for (const [pattern, replacement] of respell) word = word.replace(pattern, replacement);
     const stemmed = snowball.stem(word);
     const folded = term.startsWith(stemmed) ? stemmed : foldTerms(STANDARD, stemmed).join("");
-    return trim ? folded.replace(trim, "") : folded;
+    return withWholeNumber(trim ? folded.replace(trim, "") : folded, term);
   };
+}
+
+/** The Danish and Finnish stemmers take a doubled digit for a doubled consonant, and would make `200` of `2000`. */
+function withWholeNumber(stem: string, term: string): string {
+  return term.startsWith(stem) ? stem + (/^\p{N}+/u.exec(term.slice(stem.length))?.[0] ?? "") : stem;
 }

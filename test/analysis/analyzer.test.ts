@@ -67,3 +67,11 @@ test.each(ANALYZERS.slice(2))("a %s stem is one folded term with its word's firs
   const long = `${"ab".repeat(40_000)}es`;
   expect(stem(long)).toBe(long);
 });
+
+test.each(ANALYZERS.slice(2))("%s keeps every digit of a number", async (language) => {
+  await loadAnalyzers([language]);
+  const { terms } = analyzerNamed(language);
+  const numbers = ["2000", "1100", "win11", "iso9000", "٢٠٠٠"];
+  expect(numbers.flatMap(terms)).toEqual(numbers);
+  expect(terms("win11ssa")[0]).toMatch(/^win11/);
+});
