@@ -22,7 +22,10 @@ export async function openSink(path: string): Promise<Sink> {
   const isReplaced = !existing || existing.isFile();
   const target = existing && isReplaced ? await realpath(path) : path;
   const draft = isReplaced ? join(dirname(target), `.${basename(target).slice(0, 50)}.${randomUUID()}`) : path;
-  const file = await open(draft, "w", existing?.mode).catch(failed);
+  const file = await open(draft, "w", existing?.mode).catch((error) => {
+    if (error.code !== "ENOENT") return failed(error);
+    throw new PigeonholeError("storage", `Cannot write ${path}: there is no folder ${dirname(path)}. Make it first.`);
+  });
   return {
     write: (content) => file.writeFile(content).catch(failed),
     async finish() {

@@ -81,6 +81,6 @@ test("a run that fails leaves the earlier file, and no other", async () => {
   await expect(exportHits(index, {}, { output, signal: AbortSignal.abort() })).rejects.toThrow(/abort/);
   await failsWith(exportHits(index, { fields: ["b"] }, { output }), "query", /"b"/);
   await failsWith(exportHits(index, {}, { output: join(folder, "out.xls") }), "usage", /\.csv/);
-  await failsWith(exportHits(index, {}, { output: join(folder, "no", "out.csv") }), "storage", /Cannot write/);
+  await failsWith(exportHits(index, {}, { output: join(folder, "no", "out.csv") }), "storage", /is no folder .*no\./);
   expect([readdirSync(folder), readFileSync(output, "utf8")]).toEqual([["out.csv"], "earlier"]);
 });
