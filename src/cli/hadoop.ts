@@ -5,8 +5,9 @@ import type { PartsOptions, PartsReport } from "../hadoop/build.ts";
 import type { LineHits, PartsCheck, SearchPartsOptions } from "../hadoop/search.ts";
 import { wholeNumber } from "./arguments.ts";
 import { counted, table } from "./format.ts";
+import { interruptible } from "./interrupt.ts";
 import { clean, type Line, print, printJson, printJsonLines, warn } from "./output.ts";
-import { type CommonFlags, command, show } from "./program.ts";
+import { type CommonFlags, command, show, usageError } from "./program.ts";
 import { fileLines } from "./reports.ts";
 import { onSpark, type SparkFlags, withSparkOptions } from "./spark.ts";
 
@@ -56,7 +57,7 @@ function withCollectionOptions(parent: Command): Command {
 async function build(flags: Flags<PartsOptions>): Promise<void> {
   const report = flags.spark
     ? await onSpark<PartsReport>("hadoop-build", flags)
-    : await (await import("../hadoop/build.ts")).buildParts(flags);
+    : await interruptible(async (signal) => (await import("../hadoop/build.ts")).buildParts({ ...flags, signal }));
   show(flags, report, ({ documents, partitions }) => [
     ...fileLines(report),
     `Wrote ${counted(documents, "document")} as ${counted(partitions, "part file")} in ${flags.output}.`,
@@ -64,6 +65,7 @@ async function build(flags: Flags<PartsOptions>): Promise<void> {
 }
 
 async function search(flags: Flags<SearchPartsOptions>): Promise<void> {
+  if (flags.collection === "-") throw usageError("The queries come from stdin, so --collection must name a file.");
   const showAnswer = (answer: LineHits | Refusal): void => {
     if (flags.json) printJson(answer);
     else if ("error" in answer) {

@@ -44,6 +44,7 @@ export function decodePostings(value: Uint8Array, visit: (id: number, tf: number
     const tf = input.vlong();
     if (gap < Math.min(i, 1) || tf < 1) throw new Malformed(`posting ${i + 1} has the gap ${gap} and the tf ${tf}`);
     id += gap;
+    if (id > Number.MAX_SAFE_INTEGER) throw new Malformed(`posting ${i + 1} has an id past 2^53`);
     visit(id, tf);
   }
   if (input.left > 0) throw new Malformed("bytes are left after its last posting");

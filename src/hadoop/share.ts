@@ -17,6 +17,8 @@ export interface Writing {
   /** Rising. */
   parts: { number: number; from: number; to: number }[];
   memoryBytes: number;
+  /** Shared among the threads. Once it holds 1, each clears up and fails. */
+  stopped: Int32Array;
 }
 
 export class Share {
@@ -24,16 +26,15 @@ export class Share {
   #storage: Storage | undefined;
 
   /** `opened` is the input, if this thread has it open already. */
-  async write({ input, encoding, output, parts, memoryBytes }: Writing, opened?: Source): Promise<void> {
+  async write({ input, encoding, output, parts, memoryBytes, stopped }: Writing, opened?: Source): Promise<void> {
     const storage = await openWritableStorage(output);
     this.#storage = storage;
     await withLines(opened ?? (await openCollection(input, encoding)), async (lines) => {
       for (const { number, from, to } of parts) {
         const upload = await storage.create(partName(number));
         try {
-          for await (const bytes of encodeSequenceFile(invert(lines.range(from, to), from, memoryBytes))) {
-            await upload.write(bytes);
-          }
+          const records = invert(until(stopped, lines.range(from, to)), from, memoryBytes);
+          for await (const bytes of until(stopped, encodeSequenceFile(records))) await upload.write(bytes);
           await upload.finish();
         } catch (error) {
           await upload.abort();
@@ -72,5 +73,12 @@ export class Share {
 
   async close(): Promise<void> {
     await this.#storage?.close();
+  }
+}
+
+async function* until<Item>(stopped: Int32Array, items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  for await (const item of items) {
+    if (Atomics.load(stopped, 0)) throw new Error("The build was stopped.");
+    yield item;
   }
 }

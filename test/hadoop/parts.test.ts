@@ -117,6 +117,7 @@ test.each([
   ["a repeated id", "0201010001", /gap 0/],
   ["a tf of 0", "010100", /tf 0/],
   ["bytes after the postings", "01010100", /bytes are left/],
+  ["gaps that add up past 2^53", "02891fffffffffffff010201", /id past 2\^53/],
   ["half a number", "018e01", /middle of a number/],
 ])("check names the term that has %s", async (_, hex, message) => {
   const error = await failsWith(checkParts(await folderOf([["rose", hex]])), "damaged", message);
