@@ -5,6 +5,7 @@ import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
 import { build } from "esbuild";
+import { noticesOf } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => readFileSync(root + path, "utf8");
@@ -12,7 +13,11 @@ const deflate = (bytes) => deflateSync(bytes, { level: 9 });
 
 const STEMMERS = ["porter2", "snowball-stemmers"];
 /** Their licences ask that every copy of the stemmers carry these. */
-const NOTICES = read("web/stemmers/notices.txt");
+const NOTICES = noticesOf(
+  "Pigeonhole is under the Apache License 2.0: https://www.apache.org/licenses/LICENSE-2.0\n" +
+    "The stemmers beside this file are the work of others, under the licences below.",
+  STEMMERS.map((name) => `node_modules/${name}`),
+);
 
 /** A site's own policy, as static hosting sends none. Its code is inflated to a blob, and holds WebAssembly. */
 const SITE_POLICY =

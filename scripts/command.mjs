@@ -2,6 +2,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
+import { appendNotices } from "./notices.mjs";
 
 const common = { bundle: true, format: "cjs", platform: "node", target: "node20" };
 
@@ -18,7 +19,6 @@ const withoutChildProcess = {
 
 export async function bundleCommand(outdir) {
   const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-  const licence = readFileSync("node_modules/commander/LICENSE", "utf8");
   const { metafile } = await build({
     ...common,
     entryPoints: ["src/cli/search-main.ts"],
@@ -32,9 +32,10 @@ export async function bundleCommand(outdir) {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 400,
-    banner: { js: `/* This file includes commander.\n\n${licence}*/\n(function (require) {"use strict";` },
+    banner: { js: '(function (require) {"use strict";' },
     footer: { js: "})" },
   });
+  appendNotices(metafile);
   const outfile = `${outdir}/pigeonhole.cjs`;
   await build({
     ...common,
