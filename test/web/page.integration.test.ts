@@ -218,7 +218,7 @@ describe.each([
     expect(await page.getByRole("row", { name: "passages" }).textContent()).toMatch(/PASS121 documents written/);
   });
 
-  test("keeps each audit's name on one line on a phone", async () => {
+  test("keeps an audit's name whole on a phone, with the full width for its detail", async () => {
     const page = await visit(host.url, { viewport: { width: 320, height: 700 }, isMobile: true });
     await page.getByRole("button", { name: "Version 1" }).click();
     const lines = await page.getByRole("rowheader", { name: "conservation" }).evaluate((cell) => {
@@ -227,6 +227,7 @@ describe.each([
       return text.getClientRects().length;
     });
     expect(lines).toBe(1);
+    expect((await page.getByRole("cell", { name: "records read" }).boundingBox()).width).toBeGreaterThan(200);
   });
 
   test("offers a way on from no results, a page past the end, and an error", async () => {
