@@ -70,3 +70,6 @@ export enum Role {
   SHOULD = 1,
   NOT = 2,
 }
+
+/** Terms of more bytes than this are left out of the trie for fuzzy words. */
+export const LONGEST_IN_TRIE = 64;

@@ -22,7 +22,16 @@ export { openSequence } from "../format/sequence";
 export { gatherStrings, openStrings, peekStrings, queueString, stringCount, stringsBytes } from "../format/strings";
 export { borrowBytes, markArena, rewindArena } from "../search/arena";
 export { setTimed } from "../search/clock";
-export { addDocument, addList, addPostings, addTerms, finishUnion, isCommonEntry, startUnion } from "../search/expand";
+export {
+  addDocument,
+  addList,
+  addPostings,
+  addTerms,
+  finishUnion,
+  isCommonEntry,
+  setWindow,
+  startUnion,
+} from "../search/expand";
 export { nextNearBlock, nextNearEntry, startFuzzy } from "../search/fuzzy";
 export { openLengths } from "../search/impacts";
 export * from "../search/inspect";
@@ -33,6 +42,7 @@ export { addMasks, deservesMasks, openPositions, openPositionsAmong } from "../s
 export { run } from "../search/run";
 export { score } from "../search/score";
 export { finishTop, offerHit, startTop, topCount } from "../search/top";
+export { addToTrie, findNear, finishTrie, nearTerms, startTrie, takeTrie } from "../search/trie";
 
 export function openCursor(cursor: Cursor, table: BlockTable, block: u32, frame: usize, hasPositions: bool): void {
   cursor.open(table, block, frame, hasPositions);

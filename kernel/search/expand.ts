@@ -27,27 +27,31 @@ export function addDocument(union: Span<u64>, doc: u32): void {
   setBit(union, doc);
 }
 
+/** Where the postings section would start if it were all in memory, and up to which offset it is. */
+let section: usize = 0;
+let windowEnd: usize = 0;
+let isWindowChecked = false;
+
+/** Tells `addTerms` that `window` holds the postings section from the offset `start` up to `end`. */
+export function setWindow(window: usize, start: usize, end: usize, isChecked: bool): void {
+  section = window - start;
+  windowEnd = end;
+  isWindowChecked = isChecked;
+}
+
 /**
- * Adds the terms from the cursor's next up to the ordinal `to`, passing over those before `from`. `window` holds the
- * postings section from the offset `start` up to `end`. Stops early, and returns true, at a term whose postings are
- * neither in the block nor intact in the window, or are so many that a kept bitmap would serve better.
+ * Adds the terms from the cursor's next up to the ordinal `to`, passing over those before `from`. Stops early, and
+ * returns true, at a term whose postings are neither in the block nor intact in the window, or are so many that a kept
+ * bitmap would serve better.
  */
-export function addTerms(
-  union: Span<u64>,
-  cursor: Cursor,
-  from: u32,
-  to: u32,
-  window: usize,
-  start: usize,
-  end: usize,
-): bool {
+export function addTerms(union: Span<u64>, cursor: Cursor, from: u32, to: u32): bool {
   while (cursor.next() && cursor.ordinal < to) {
     if (cursor.ordinal < from) continue;
     let postings = cursor.inline;
     if (postings === 0) {
-      postings = window + cursor.offset - start;
-      if (cursor.offset + cursor.postingsBytes > end || isCommonEntry(cursor)) return true;
-      if (!isIntact(postings, cursor.postingsBytes)) return true;
+      postings = section + cursor.offset;
+      if (cursor.offset + cursor.postingsBytes > windowEnd || isCommonEntry(cursor)) return true;
+      if (!isWindowChecked && !isIntact(postings, cursor.postingsBytes)) return true;
     }
     addPostings(union, postings, cursor);
   }

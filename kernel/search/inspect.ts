@@ -38,13 +38,21 @@ export function countBlock(cursor: Cursor, lists: usize, documents: u32): bool {
   lists -= cursor.nextOffset;
   while (cursor.next()) {
     const at = cursor.inline !== 0 ? cursor.inline : lists + cursor.offset;
-    if (cursor.inline === 0) {
-      if (!isIntact(at, cursor.postingsBytes)) return false;
-      if (cursor.hasPositions && !isIntact(at + cursor.postingsBytes, cursor.positionsBytes)) return false;
-    }
-    if (!countTerm(cursor, at, documents)) return false;
+    if (!isEntryIntact(cursor, at) || !countTerm(cursor, at, documents)) return false;
   }
   return true;
+}
+
+/** Whether a block's lists all lie in the first `length` bytes of the postings section, and match their checksums. */
+export function areListsIntact(cursor: Cursor, section: usize, length: usize): bool {
+  while (cursor.next()) if (cursor.nextOffset > length || !isEntryIntact(cursor, section + cursor.offset)) return false;
+  return true;
+}
+
+function isEntryIntact(cursor: Cursor, lists: usize): bool {
+  if (cursor.inline !== 0) return true;
+  if (!isIntact(lists, cursor.postingsBytes)) return false;
+  return !cursor.hasPositions || isIntact(lists + cursor.postingsBytes, cursor.positionsBytes);
 }
 
 /** Merges the dictionaries of several splits: a heap of cursors, each on a term, with the least term on top. */

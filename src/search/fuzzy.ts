@@ -16,16 +16,10 @@ export interface Variant {
 
 /** Every term of the index that a fuzzy clause reaches, in order. */
 export function variantsOf({ splits }: Snapshot, query: Fuzzy, fetcher: Fetcher): Variant[] {
-  const { field, term, distance, prefixLength, transpositions } = query;
-  const near = new Map(
-    splits.flatMap(
-      (split) =>
-        split[query.terms].get(field)?.dictionary.near(term, distance, prefixLength, transpositions, fetcher) ?? [],
-    ),
-  );
-  const variants = [...near]
-    .sort(([a], [b]) => compareKeys(a, b))
-    .map(([term, distance]) => ({ term, distance, frequency: 0 }));
+  const { field } = query;
+  const bySplit = splits.map((split) => split[query.terms].get(field)?.near.find(query, fetcher) ?? []);
+  const near = splits.length === 1 ? bySplit[0] : [...new Map(bySplit.flat())].sort(([a], [b]) => compareKeys(a, b));
+  const variants = near.map(([term, distance]) => ({ term, distance, frequency: 0 }));
   if (query.terms === "values") return variants;
   for (const variant of variants) {
     for (const split of splits) variant.frequency += frequencyIn(split, field, variant.term, fetcher);

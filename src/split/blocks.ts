@@ -86,13 +86,17 @@ export class CachedBlocks extends BlockSection {
 
   /** The same, reading it if need be: 0 if the fetcher must bring it first. */
   open(block: number, fetcher: Fetcher): number {
-    return this.peek(block) || this.#load(block, fetcher);
+    return this.peek(block) || this.#load(block, true, fetcher);
   }
 
-  #load(block: number, fetcher: Fetcher): number {
+  /** The same for a block that no search has asked for: 0 if it is damaged. */
+  openIfIntact(block: number, fetcher: Fetcher): number {
+    return this.peek(block) || this.#load(block, false, fetcher);
+  }
+
+  #load(block: number, isNeeded: boolean, fetcher: Fetcher): number {
     const { reader, name } = this.#file;
-    const hasRoom = reader.cache.bytes < reader.cache.budget / 2;
-    const reach = hasRoom ? Math.min(this.#furthest, 2 ** (this.#misses++ >> 1)) : 1;
+    const reach = reader.hasRoomFor(0) ? Math.min(this.#furthest, 2 ** (this.#misses++ >> 1)) : 1;
     let [from, to] = [block, block + 1];
     while (to - from < reach && to < this.count && !this.#slots[to]?.address) to++;
     while (to - from < reach && from > 0 && !this.#slots[from - 1]?.address) from--;
@@ -102,7 +106,7 @@ export class CachedBlocks extends BlockSection {
       const [offset, length] = this.extent(number);
       const frame = range + offset - start;
       // Damage to a block that was only read ahead is left for the search that needs it.
-      if (number === block) reader.check(name, offset, frame, length);
+      if (number === block && isNeeded) reader.check(name, offset, frame, length);
       else if (!reader.call.isIntact(frame, length)) continue;
       const slot = this.#slots[number] ?? new Slot(this.#file, reader);
       this.#slots[number] = slot;

@@ -95,31 +95,4 @@ export class Dictionary {
     const { kernel, call } = this.#file.reader;
     return decodeKey(kernel.range(call.entryTerm(cursor), call.entryTermLength(cursor)), this.#numeric);
   }
-
-  /** The terms within so many edits of a word, each with its distance. */
-  near(
-    word: string,
-    edits: number,
-    prefixLength: number,
-    transpositions: boolean,
-    fetcher: Fetcher,
-  ): [string, number][] {
-    const { kernel, call, cursor } = this.#file.reader;
-    this.#file.reader.checkTime();
-    const length = kernel.stage(word);
-    call.startFuzzy(kernel.staged, length, edits, prefixLength, transpositions);
-    const found: [string, number][] = [];
-    const { table, count } = this.blocks;
-    for (let block = call.nextNearBlock(table, 0); block < count; block = call.nextNearBlock(table, block + 1)) {
-      if (!this.openBlock(block, fetcher)) continue;
-      for (
-        let distance = call.nextNearEntry(cursor, table, block);
-        distance >= 0;
-        distance = call.nextNearEntry(cursor, table, block)
-      ) {
-        found.push([this.currentKey() as string, distance]);
-      }
-    }
-    return found;
-  }
 }

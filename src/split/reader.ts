@@ -7,7 +7,7 @@ import type { Storage } from "../storage/types.ts";
 
 const MB = 1024 * 1024;
 /** One allocation holds less than a gigabyte. */
-const MOST_RESERVED_BYTES = 1000 * MB;
+const LARGEST_ALLOCATION = 1000 * MB;
 /** The rest of the memory for the cache is lost between entries of different sizes. */
 const ENTRY_SHARE = 0.7;
 /** A cache that has come to hold this much is likely to fill. */
@@ -76,21 +76,31 @@ export class Reader {
     if (fetched) kernel.bytes.set(fetched, address);
     else {
       try {
-        storage.readInto?.(name, start, kernel.bytes, address, length);
+        this.readLocal(name, start, address, length, fetcher);
       } catch (error) {
         if (place === "heap") this.call.release(address);
         throw error;
       }
-      fetcher.requests++;
-      fetcher.bytes += length;
     }
     return address;
+  }
+
+  /** Whether the cache can take something that no search has asked for, and still be half empty. */
+  hasRoomFor(bytes: number): boolean {
+    return bytes <= LARGEST_ALLOCATION / 2 && this.cache.bytes + bytes < this.cache.budget / 2;
+  }
+
+  /** Only for storage that has `readInto`. */
+  readLocal(name: string, start: number, address: number, length: number, fetcher: Fetcher): void {
+    this.storage.readInto?.(name, start, this.kernel.bytes, address, length);
+    fetcher.requests++;
+    fetcher.bytes += length;
   }
 
   /** Each growth of the kernel's memory sets off a full collection, so it grows once. Untouched pages cost nothing. */
   #reserve(): void {
     this.#isReserved = true;
-    this.call.release(this.call.allocate(Math.min(this.cache.budget / ENTRY_SHARE, MOST_RESERVED_BYTES)));
+    this.call.release(this.call.allocate(Math.min(this.cache.budget / ENTRY_SHARE, LARGEST_ALLOCATION)));
   }
 
   /** As `load`, for one frame, whose checksum it checks. */

@@ -6,7 +6,9 @@ import type { SplitFile } from "./blocks.ts";
 import { Dictionary } from "./dictionary.ts";
 import type { TermIndexFooter } from "./footer.ts";
 import { compareKeys, encodeKey } from "./keys.ts";
+import { NearTerms } from "./near.ts";
 import { type Place, Slot } from "./reader.ts";
+import { ResidentLists } from "./resident.ts";
 
 /** Stands for the kernel's VALUE_BREAK. No word holds a space. */
 export const BREAK_TERM = " ";
@@ -58,11 +60,13 @@ export class Term extends Cached {
 export class TermIndex {
   readonly footer: TermIndexFooter;
   readonly dictionary: Dictionary;
+  readonly near: NearTerms;
   readonly min: Key | undefined;
   readonly max: Key | undefined;
   readonly file: SplitFile;
   readonly #terms = new Map<Key, Term>();
   readonly #frames = new Map<number, Slot>();
+  readonly #resident: ResidentLists;
   readonly #perDocument: Slot;
   readonly #presence: Slot;
   #average = 0;
@@ -70,8 +74,10 @@ export class TermIndex {
   constructor(file: SplitFile, footer: TermIndexFooter, numeric: boolean) {
     this.footer = footer;
     this.dictionary = new Dictionary(file, footer, numeric);
+    this.near = new NearTerms(file, this.dictionary, footer.dictionary.section[1]);
     [this.min, this.max] = [footer.min, footer.max].map((key) => (numeric && key ? BigInt(key) : key));
     this.file = file;
+    this.#resident = new ResidentLists(file, footer, this.dictionary.blocks);
     this.#perDocument = new Slot(file, file.reader);
     this.#presence = new Slot(file, file.reader);
   }
@@ -131,11 +137,19 @@ export class TermIndex {
     place: Place = "scratch",
   ): number {
     const { reader, name } = this.file;
+    const resident = this.#residentAt(start, postingsBytes + positionsBytes, fetcher);
+    if (resident !== 0) return resident;
     const address = reader.load(name, start, postingsBytes + (withPositions ? positionsBytes : 0), fetcher, place);
     if (address === 0) return 0;
     reader.check(name, start, address, postingsBytes);
     if (withPositions) reader.check(name, start + postingsBytes, address + postingsBytes, positionsBytes);
     return address;
+  }
+
+  #residentAt(start: number, length: number, fetcher: Fetcher): number {
+    const offset = start - this.footer.postings[0];
+    const section = this.#resident.use(fetcher);
+    return offset + length <= this.#resident.bytes ? section + offset : 0;
   }
 
   #decode(term: Term, address: number, withPositions: boolean): void {
@@ -199,26 +213,29 @@ export class TermIndex {
     const { reader, name } = this.file;
     const { call, cursor } = reader;
     const [section, sectionBytes] = this.footer.postings;
-    for (let [window, start, end] = [0, 0, 0]; call.addTerms(union, cursor, from, to, window, start, end); ) {
+    const useResident = (): void => call.setWindow(this.#resident.use(fetcher), 0, this.#resident.bytes, true);
+    for (useResident(); call.addTerms(union, cursor, from, to); ) {
       if (!reader.storage.readInto || call.isCommonEntry(cursor)) {
         this.addEntry(union, fetcher);
-        end = 0;
+        useResident();
         continue;
       }
       // Neighbouring lists come with the same read.
       const length = call.entryPostingsBytes(cursor);
-      start = call.entryOffset(cursor) >>> 0;
-      end = Math.min(sectionBytes, start + length + WINDOW_BYTES);
-      window = reader.load(name, section + start, end - start, fetcher);
+      const start = call.entryOffset(cursor) >>> 0;
+      const end = Math.min(sectionBytes, start + length + WINDOW_BYTES);
+      const window = reader.load(name, section + start, end - start, fetcher);
       reader.check(name, section + start, window, length);
       call.addPostings(union, window, cursor);
+      call.setWindow(window, start, end, false);
     }
   }
 
   /** A frame that took a request is kept, since type-ahead asks for the same ones with each key. */
   #postingsFrame(start: number, length: number, fetcher: Fetcher): number {
     const { reader, name } = this.file;
-    if (reader.storage.readInto) return reader.frame(name, start, length, fetcher);
+    if (reader.storage.readInto)
+      return this.#residentAt(start, length, fetcher) || reader.frame(name, start, length, fetcher);
     const slot = this.#frames.get(start) ?? new Slot(this.file, reader, () => this.#frames.delete(start));
     if (slot.use() === 0 && slot.fill(reader.frame(name, start, length, fetcher, "heap"), length) !== 0)
       this.#frames.set(start, slot);

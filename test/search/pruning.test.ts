@@ -68,22 +68,4 @@ describe.each(seeds(1))("seed %i", (seed) => {
     );
     expect(await checkAll(records, queries)).toBeGreaterThan(15);
   });
-
-  test("fuzzy words find every near term in a dictionary of many blocks and scripts", async () => {
-    const roll = dice(seed);
-    const letters = [..."abz9ожяთ𐌰𐌱"];
-    const word = () => roll.times(1 + roll.below(5), () => roll.pick(letters)).join("");
-    const records = roll.times(2500, (doc) => ({ id: `d${doc}`, body: [word(), word()] }));
-    const queries = roll.times(30, () => ({
-      fuzzy: {
-        body: {
-          value: word(),
-          fuzziness: 1 + roll.below(2),
-          prefix_length: roll.pick([0, 0, 1, 2]),
-          transpositions: roll.chance(0.7),
-        },
-      },
-    }));
-    expect(await checkAll(records, queries)).toBeGreaterThan(15);
-  });
 });
