@@ -1,9 +1,9 @@
 // Every sequence of integers in a split is packed the same way: in blocks of 128, each as wide as its largest value.
 //
-//   | width u8 | count x width bits, low bits first, padded to a byte | width u8 | ...
+//   | width u8 x blocks | for each block: count x width bits, low bits first, padded to a byte |
 //
-// Values lie one after another, so any one of them is a single unaligned load away, and a short last block wastes
-// nothing. The count is not stored: the reader knows it.
+// The widths come first, so finding a block touches none of those before it. Values lie one after another, so any one
+// of them is a single unaligned load away, and a short last block wastes nothing. The reader knows the count.
 import { Bytes, Span } from "../buffer";
 
 export const BLOCK: u32 = 128;
@@ -36,16 +36,19 @@ export function blocksOf(count: u32): u32 {
 }
 
 export function pack(out: Bytes, values: Span<u32>, count: u32): void {
-  for (let first: u32 = 0; first < count; first += BLOCK) packBlock(out, values.from(first), min(BLOCK, count - first));
+  const widths = out.length;
+  out.reserve(blocksOf(count));
+  out.length += blocksOf(count);
+  for (let first: u32 = 0; first < count; first += BLOCK) {
+    const length = min(BLOCK, count - first);
+    const width = widthOf(values.from(first), length);
+    store<u8>(out.start + widths + first / BLOCK, width);
+    if (width > 0) packBlock(out.reserve(4 * length), width, values.from(first), length);
+    out.length += blockBytes(width, length);
+  }
 }
 
-function packBlock(out: Bytes, values: Span<u32>, count: u32): void {
-  const width = widthOf(values, count);
-  const block = out.reserve(1 + 4 * count);
-  store<u8>(block, width);
-  out.length += blockBytes(block, count);
-  if (width === 0) return;
-  let at = block + 1;
+function packBlock(at: usize, width: u32, values: Span<u32>, count: u32): void {
   let pending: u64 = 0;
   let bits: u32 = 0;
   const step: u32 = width <= 28 ? 2 : 1;
@@ -70,30 +73,38 @@ function widthOf(values: Span<u32>, count: u32): u32 {
   return 32 - clz(any);
 }
 
-export function blockBytes(block: usize, count: u32): usize {
-  return 1 + ((count * u32(load<u8>(block)) + 7) >> 3);
+export function widthsOf(packed: usize): Span<u8> {
+  return changetype<Span<u8>>(packed);
 }
 
-export function valueInBlock(block: usize, index: u32): u32 {
-  const width = u32(load<u8>(block));
+export function firstBlock(packed: usize, count: u32): usize {
+  return packed + blocksOf(count);
+}
+
+export function blockBytes(width: u32, count: u32): usize {
+  return (count * width + 7) >> 3;
+}
+
+export function valueInBlock(block: usize, width: u32, index: u32): u32 {
   const bit = index * width;
-  return u32((load<u64>(block + (bit >> 3), 1) >> (bit & 7)) & ((u64(1) << width) - 1));
+  return u32((load<u64>(block + (bit >> 3)) >> (bit & 7)) & ((u64(1) << width) - 1));
 }
 
 /** Returns the address after the packed values. May write seven values past `count`. */
-export function unpack(at: usize, count: u32, values: Span<u32>): usize {
+export function unpack(packed: usize, count: u32, values: Span<u32>): usize {
+  let at = firstBlock(packed, count);
   for (let first: u32 = 0; first < count; first += BLOCK) {
     const length = min(BLOCK, count - first);
-    unpackBlock(at, length, values.from(first));
-    at += blockBytes(at, length);
+    const width = widthsOf(packed).get(first / BLOCK);
+    inline.always(unpackBlock(at, width, length, values.from(first)));
+    at += blockBytes(width, length);
   }
   return at;
 }
 
-function unpackBlock(block: usize, count: u32, values: Span<u32>): void {
-  const width = u32(load<u8>(block));
+export function unpackBlock(block: usize, width: u32, count: u32, values: Span<u32>): void {
   if (width > WIDEST_VECTOR) {
-    for (let i: u32 = 0; i < count; i++) values.set(i, valueInBlock(block, i));
+    for (let i: u32 = 0; i < count; i++) values.set(i, valueInBlock(block, width, i));
     return;
   }
   const spread = changetype<Spread>(spreads + width * offsetof<Spread>());
@@ -102,7 +113,7 @@ function unpackBlock(block: usize, count: u32, values: Span<u32>): void {
   const lowFactors = spread.lowFactors;
   const highFactors = spread.highFactors;
   const mask = i32x4.splat((1 << width) - 1);
-  for (let i: u32 = 0, at = block + 1; i < count; i += 8, at += width) {
+  for (let i: u32 = 0, at = block; i < count; i += 8, at += width) {
     const low = i32x4.mul(i8x16.swizzle(v128.load(at), lowBytes), lowFactors);
     const high = i32x4.mul(i8x16.swizzle(v128.load(at + (width >> 1)), highBytes), highFactors);
     v128.store(values.at(i), v128.and(i32x4.shr_u(low, 7), mask));
@@ -110,13 +121,19 @@ function unpackBlock(block: usize, count: u32, values: Span<u32>): void {
   }
 }
 
-export function skipPacked(at: usize, count: u32): usize {
-  for (let first: u32 = 0; first < count; first += BLOCK) at += blockBytes(at, min(BLOCK, count - first));
-  return at;
+export function skipPacked(packed: usize, count: u32): usize {
+  const widths = widthsOf(packed);
+  const whole = count / BLOCK;
+  let sum: usize = 0;
+  for (let block: u32 = 0; block < whole; block++) sum += widths.get(block);
+  return firstBlock(packed, count) + sum * (BLOCK / 8) + blockBytes(widths.get(whole), count % BLOCK);
 }
 
-/** Replaces each value by `start` plus the running sum of the values up to it, each increased by `step`. */
-export function accumulate(values: Span<u32>, count: u32, start: u32, step: u32): void {
+/**
+ * Writes for each value `start` plus the running sum of the values up to it, each increased by `step`.
+ * `out` may overlap the values if it does not start after them.
+ */
+export function accumulate(values: Span<u32>, count: u32, start: u32, step: u32, out: Span<u32> = values): void {
   const zero = i32x4.splat(0);
   const steps = i32x4.splat(step);
   let carry = i32x4.splat(start);
@@ -124,7 +141,7 @@ export function accumulate(values: Span<u32>, count: u32, start: u32, step: u32)
     let sums = i32x4.add(v128.load(values.at(i)), steps);
     sums = i32x4.add(sums, v128.shuffle<u32>(zero, sums, 3, 4, 5, 6));
     sums = i32x4.add(sums, v128.shuffle<u32>(zero, sums, 2, 3, 4, 5));
-    v128.store(values.at(i), i32x4.add(sums, carry));
+    v128.store(out.at(i), i32x4.add(sums, carry));
     carry = i32x4.add(carry, v128.shuffle<u32>(sums, sums, 3, 3, 3, 3));
   }
 }

@@ -17,6 +17,8 @@ export class BlockTable {
   firsts: Span<u32>;
   keyOffsets: Span<u32>;
   keys: usize;
+  /** `headOf` each key, which settles most comparisons with one load. */
+  heads: Span<u64>;
 
   @inline key(block: u32): usize {
     return this.keys + this.keyOffsets.get(block);
@@ -30,9 +32,10 @@ export class BlockTable {
 export function openBlockTable(start: usize, length: usize): BlockTable {
   const input = inputAt(start);
   const count = input.varint();
-  const table = changetype<BlockTable>(allocate(offsetof<BlockTable>() + 12 * (count + 1) + length));
+  const table = changetype<BlockTable>(allocate(offsetof<BlockTable>() + 20 * (count + 1) + length));
   table.count = count;
-  table.offsets = changetype<Span<u32>>(changetype<usize>(table) + offsetof<BlockTable>());
+  table.heads = changetype<Span<u64>>(changetype<usize>(table) + offsetof<BlockTable>());
+  table.offsets = changetype<Span<u32>>(table.heads.at(count + 1));
   table.firsts = table.offsets.from(count + 1);
   table.keyOffsets = table.firsts.from(count + 1);
   table.keys = table.keyOffsets.at(count + 1);
@@ -42,7 +45,14 @@ export function openBlockTable(start: usize, length: usize): BlockTable {
     table.keyOffsets,
   );
   memory.copy(table.keys, keys, start + length - keys);
+  for (let block: u32 = 0; block < count; block++)
+    table.heads.set(block, headOf(table.key(block), table.keyLength(block)));
   return table;
+}
+
+/** A term's first eight bytes, padded with zeros. Terms whose heads differ order as those do. */
+export function headOf(term: usize, length: usize): u64 {
+  return bswap(length < 8 ? load<u64>(term) & ((u64(1) << (8 * length)) - 1) : load<u64>(term));
 }
 
 @unmanaged

@@ -11,7 +11,7 @@ import { endFrame } from "../codec/checksum";
 import { inputAt, pushVarint, varintAt, varintBytes } from "../codec/varint";
 import { CHECKSUM_BYTES } from "../constants";
 import { release } from "../memory";
-import { BlockTable, BlockTableWriter, blockTableWriter } from "./blocks";
+import { BlockTable, BlockTableWriter, blockTableWriter, headOf } from "./blocks";
 
 const BLOCK_TERMS: u32 = 64;
 const BLOCK_BYTES: usize = 4096;
@@ -102,10 +102,14 @@ export function dictionaryWriter(blocks: Bytes, lists: Bytes): DictionaryWriter 
 
 /** The only block that can hold a term. The table has at least one. */
 export function blockOfTerm(table: BlockTable, term: usize, length: usize): u32 {
+  const head = headOf(term, length);
+  const heads = table.heads;
   let block: u32 = 0;
   for (let left = table.count; left > 1; left -= left >> 1) {
     const middle = block + (left >> 1);
-    block = select(middle, block, compareTerms(table.key(middle), table.keyLength(middle), term, length) <= 0);
+    const other = heads.get(middle);
+    if (other !== head) block += (left >> 1) & -u32(other < head);
+    else if (compareTerms(table.key(middle), table.keyLength(middle), term, length) <= 0) block = middle;
   }
   return block;
 }

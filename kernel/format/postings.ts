@@ -11,12 +11,15 @@ import {
   BLOCK,
   blockBytes,
   blocksOf,
+  firstBlock,
   pack,
   packDocuments,
   skipPacked,
   unpack,
+  unpackBlock,
   unpackDocuments,
   unpackStarts,
+  widthsOf,
 } from "../codec/packed";
 
 const docBuffer = create<Bytes>();
@@ -69,8 +72,20 @@ function documentsIn(postings: usize, count: u32, isWord: bool): usize {
   return isWord && count > BLOCK ? skipPacked(skipPacked(postings, blocksOf(count)), blocksOf(count)) : postings;
 }
 
-export function decodeDocuments(postings: usize, count: u32, isWord: bool): usize {
+function decodeDocuments(postings: usize, count: u32, isWord: bool): usize {
   return unpackDocuments(documentsIn(postings, count, isWord), count, room(docBuffer, count));
+}
+
+/** Decodes at least the first `wanted` documents, or all. Returns how many. */
+export function decodeFirstDocuments(postings: usize, count: u32, isWord: bool, wanted: u32): u32 {
+  if (wanted >= min(count, BLOCK)) {
+    decodeDocuments(postings, count, isWord);
+    return count;
+  }
+  const packed = documentsIn(postings, count, isWord);
+  unpackBlock(firstBlock(packed, count), widthsOf(packed).get(0), wanted, room(docBuffer, wanted));
+  accumulate(decodedDocs(), wanted, u32.MAX_VALUE, 1);
+  return wanted;
 }
 
 export function decodePostings(postings: usize, count: u32, isWord: bool): void {
@@ -94,16 +109,20 @@ export function decodeAmong(postings: usize, count: u32, wanted: Span<u32>, want
   const blocks = blocksOf(count);
   const lasts = room(lastBuffer, blocks);
   const sums = room(sumBuffer, blocks + 1);
-  let docsAt = unpackStarts(unpackDocuments(postings, blocks, lasts), blocks, sums);
-  let repeatsAt = skipPacked(docsAt, count);
+  const packedDocs = unpackStarts(unpackDocuments(postings, blocks, lasts), blocks, sums);
+  const packedRepeats = skipPacked(packedDocs, count);
+  let docsAt = firstBlock(packedDocs, count);
+  let repeatsAt = firstBlock(packedRepeats, count);
   const docs = room(docBuffer, wantedCount);
   const repeats = room(repeatBuffer, wantedCount);
   const starts = room(startBuffer, wantedCount + 1);
   let found: u32 = 0;
   for (let block: u32 = 0, next: u32 = 0; block < blocks && next < wantedCount; block++) {
     const length = min(BLOCK, count - block * BLOCK);
+    const docWidth = widthsOf(packedDocs).get(block);
+    const repeatWidth = widthsOf(packedRepeats).get(block);
     if (wanted.get(next) <= lasts.get(block)) {
-      unpack(docsAt, length, blockDocs);
+      unpackBlock(docsAt, docWidth, length, blockDocs);
       accumulate(blockDocs, length, block === 0 ? u32.MAX_VALUE : lasts.get(block - 1), 1);
       for (let hasStarts = false; next < wantedCount && wanted.get(next) <= lasts.get(block); next++) {
         const doc = wanted.get(next);
@@ -113,7 +132,7 @@ export function decodeAmong(postings: usize, count: u32, wanted: Span<u32>, want
         }
         if (blockDocs.get(index) !== doc) continue;
         if (!hasStarts) {
-          unpack(repeatsAt, length, blockStarts.from(1));
+          unpackBlock(repeatsAt, repeatWidth, length, blockStarts.from(1));
           accumulate(blockStarts.from(1), length, 0, 1);
           hasStarts = true;
         }
@@ -122,8 +141,8 @@ export function decodeAmong(postings: usize, count: u32, wanted: Span<u32>, want
         starts.set(found++, sums.get(block) + blockStarts.get(index));
       }
     }
-    docsAt += blockBytes(docsAt, length);
-    repeatsAt += blockBytes(repeatsAt, length);
+    docsAt += blockBytes(docWidth, length);
+    repeatsAt += blockBytes(repeatWidth, length);
   }
   starts.set(found, sums.get(blocks));
   return found;

@@ -37,11 +37,21 @@ export { openLengths } from "../search/impacts";
 export * from "../search/inspect";
 export { openList, openListAmong } from "../search/list";
 export { closeGroup, match } from "../search/match";
-export { addClause, countNode, enterSplit, groupNode, phraseNode, rangeNode, setNode, wordNode } from "../search/node";
+export {
+  addClause,
+  addWord,
+  countNode,
+  enterSplit,
+  groupNode,
+  phraseNode,
+  rangeNode,
+  setNode,
+  wordNode,
+} from "../search/node";
 export { addMasks, deservesMasks, openPositions, openPositionsAmong } from "../search/positions";
 export { run } from "../search/run";
 export { score } from "../search/score";
-export { finishTop, offerHit, startTop, topCount } from "../search/top";
+export { finishTop, firstLoser, offerHit, startTop, topCount } from "../search/top";
 export { addToTrie, findNear, finishTrie, nearTerms, startTrie, takeTrie } from "../search/trie";
 
 export function openCursor(cursor: Cursor, table: BlockTable, block: u32, frame: usize, hasPositions: bool): void {
@@ -124,6 +134,10 @@ export function listHolds(list: List, doc: u32): bool {
 
 export function positionsBytes(positions: Positions): usize {
   return positions.bytes;
+}
+
+export function lengthsBytes(lengths: Lengths): usize {
+  return lengths.bytes;
 }
 
 export function useAverage(lengths: Lengths, average: f64): void {

@@ -2,7 +2,7 @@
 import { Bytes, create, Span } from "../buffer";
 import { isIntact } from "../codec/checksum";
 import { Cursor } from "../format/dictionary";
-import { decodeDocuments, decodedDocs } from "../format/postings";
+import { decodedDocs, decodeFirstDocuments } from "../format/postings";
 import { Mark, markArena, rewindArena } from "./arena";
 import { combine, emptyBitmap, listBits, Operation, setBit, setBits } from "./bitmap";
 import { DENSE, List, makeList } from "./list";
@@ -11,16 +11,19 @@ import { NO_NODE, Node, scope, setNode } from "./node";
 
 const sparse = create<Bytes>();
 let beforeUnion = changetype<Mark>(0);
+let wantedCount: u32 = 0;
 
-export function startUnion(): Span<u64> {
+/** The union is sure to hold only its first `wanted` documents, deleted ones included. */
+export function startUnion(wanted: u32): Span<u64> {
+  wantedCount = wanted;
   beforeUnion = markArena();
   return emptyBitmap(scope.words);
 }
 
 /** Adds the postings of the cursor's term. */
 export function addPostings(union: Span<u64>, postings: usize, cursor: Cursor): void {
-  decodeDocuments(postings, cursor.documents, cursor.hasPositions);
-  setBits(union, decodedDocs(), cursor.documents);
+  const count = decodeFirstDocuments(postings, cursor.documents, cursor.hasPositions, wantedCount);
+  setBits(union, decodedDocs(), count);
 }
 
 export function addDocument(union: Span<u64>, doc: u32): void {

@@ -15,12 +15,15 @@ const TABLED: u32 = 8;
 /**
  * The lengths of one field in one split.
  *
- *   | Lengths | impact u8 by (frequency - 1, length code) | the section, as format/lengths.ts lays it out |
+ *   | Lengths | impact u8 by (frequency - 1, length code) | the section, as format/lengths.ts lays it out | exact |
  */
 @unmanaged
 export class Lengths {
   average: f64;
   documents: u32;
+  /** Each length, where many are too long to be their own code. Else address 0. */
+  exact: Span<u32>;
+  bytes: usize;
 
   @inline get table(): Span<u8> {
     return changetype<Span<u8>>(changetype<usize>(this) + offsetof<Lengths>());
@@ -32,7 +35,7 @@ export class Lengths {
 
   @inline of(doc: u32): u32 {
     const documents = this.documents;
-    return inline.always(lengthOf(this.codes, documents, doc));
+    return this.exact.address !== 0 ? this.exact.get(doc) : inline.always(lengthOf(this.codes, documents, doc));
   }
 
   @inline saturation(frequency: f64, length: u32): f64 {
@@ -52,10 +55,15 @@ export class Lengths {
 }
 
 export function openLengths(frame: usize, bytes: usize, documents: u32): Lengths {
-  const lengths = changetype<Lengths>(allocate(offsetof<Lengths>() + (TABLED << 8) + bytes));
+  const exactCount = bytes > 2 * documents ? documents : 0;
+  const size = offsetof<Lengths>() + (TABLED << 8) + bytes + 4 * exactCount;
+  const lengths = changetype<Lengths>(allocate(size));
+  lengths.bytes = size;
   lengths.average = 0;
   lengths.documents = documents;
   memory.copy(lengths.codes.address, frame, bytes);
+  lengths.exact = changetype<Span<u32>>(exactCount > 0 ? lengths.codes.at(u32(bytes)) : 0);
+  for (let doc: u32 = 0; doc < exactCount; doc++) lengths.exact.set(doc, lengthOf(lengths.codes, documents, doc));
   return lengths;
 }
 

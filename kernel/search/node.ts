@@ -4,6 +4,7 @@ import { Role } from "../constants";
 import { Column } from "../format/column";
 import { borrowStruct, resetArena } from "./arena";
 import { wordsFor } from "./bitmap";
+import { spend } from "./clock";
 import { Lengths } from "./impacts";
 import { List } from "./list";
 import { Positions } from "./positions";
@@ -83,6 +84,8 @@ export class Node {
   shouldCount: u32;
   minShould: u32;
   slop: u32;
+  /** For a word of a phrase: how many words stand before it. */
+  place: u32;
   /** For a phrase with slop, in a field that holds lists: the word that parts their values. */
   breaks: Node;
 
@@ -170,6 +173,34 @@ export function addClause(group: Node, role: Role, clause: Node): void {
     clause.next = group.not;
     group.not = clause;
   }
+}
+
+/** A word looks no further than this for its place, so that a very long phrase is not sorted in square time. */
+const FURTHEST_PLACE = 8;
+
+/** Add a phrase's words last to first. They stay in that order under slop, and otherwise the rarest come first. */
+export function addWord(phrase: Node, word: Node, place: u32): void {
+  word.place = place;
+  addClause(phrase, Role.MUST, word);
+  let before = NO_NODE;
+  for (let i = 0, other = word.next; phrase.slop === 0 && other && i < FURTHEST_PLACE; other = other.next, i++) {
+    if (other.estimate >= word.estimate) break;
+    before = other;
+  }
+  if (!before) return;
+  phrase.must = word.next;
+  word.next = before.next;
+  before.next = word;
+}
+
+export const ALL_POSITIONS = u32.MAX_VALUE;
+
+/** Writes at most `most` positions of a word's posting after the end of `out`, each less its place. Returns how many. */
+export function readPositions(word: Node, index: u32, most: u32, out: Bytes): u32 {
+  const count = min(most, word.list.frequency(index));
+  inline.always(spend(count));
+  word.positions.listInto(changetype<Span<i32>>(out.reserve(4 * count)), index, count, word.place);
+  return count;
 }
 
 export function estimateAny(first: Node): u32 {

@@ -11,6 +11,10 @@ const IMPACTS_PER_SCORE: u32 = 24;
 /** Searches the current split. Returns the number of matches if `counts`; offers the best to the heap if `ranks`. */
 export function run(root: Node, counts: bool, ranks: bool): u32 {
   let count: i32 = !counts ? 0 : root.isLeaf ? root.estimate : countUnion(root);
+  if (ranks && root.kind === Kind.SET) {
+    offerFirst(root);
+    return count;
+  }
   const unweighed = ranks && root.must ? unweighedPostings(root) : 0;
   let within: List | null = null;
   if (count < 0 || (unweighed > 0 && root.estimate < scope.documents / DENSE)) {
@@ -25,6 +29,18 @@ export function run(root: Node, counts: bool, ranks: bool): u32 {
   }
   if (ranks) rank(root, within);
   return count;
+}
+
+/** All the documents of a set tie, so the first ones win. */
+function offerFirst(set: Node): void {
+  const list = set.list;
+  const wanted = min(topSize(), list.count);
+  if (!list.isDense) for (let i: u32 = 0; i < wanted; i++) offer(set.weight, list.docs.get(i));
+  for (let word: u32 = 0, offered: u32 = 0; list.isDense && offered < wanted; word++) {
+    for (let bits = list.bits.get(word); bits !== 0 && offered < wanted; bits &= bits - 1, offered++) {
+      offer(set.weight, (word << 6) + u32(ctz(bits)));
+    }
+  }
 }
 
 /** The postings whose impacts ranking would have to work out first. */

@@ -52,6 +52,11 @@ export function sequenceOf(doc: u32): f64 {
   return scope.base + (changetype<usize>(scope.runs) === 0 ? f64(doc) : sequenceIn(scope.runs, doc));
 }
 
+/** The sequence number from which a tie with the worst hit loses. */
+export function firstLoser(): f64 {
+  return hitCount === capacity ? hit(0).sequence : Infinity;
+}
+
 /** Whether a document of the current split, and any after it, must score more than the threshold to enter. */
 export function losesTies(doc: u32): bool {
   return hitCount === capacity && sequenceOf(doc) >= hit(0).sequence;

@@ -86,6 +86,23 @@ export function constant(query: Query): Query {
   return boolOf([ALL], NO_CLAUSES, [query], NO_CLAUSES, 0);
 }
 
+/** Whether all its matches score alike. */
+export function isConstant(query: Query): boolean {
+  switch (query.kind) {
+    case "word":
+    case "phrase":
+    case "fuzzy":
+    case "best":
+      return false;
+    case "boost":
+      return isConstant(query.query);
+    case "bool":
+      return query.should.length === 0 && query.must.every(isConstant);
+    default:
+      return true;
+  }
+}
+
 export function best(queries: readonly Query[], tieBreaker = 0): Query {
   if (queries.length > 1) return { kind: "best", queries, tieBreaker };
   return queries.length === 1 ? queries[0] : NONE;

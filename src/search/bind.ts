@@ -13,6 +13,8 @@ import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { frequencyIn, idfOf, Statistics } from "./statistics.ts";
 
+const EVERY_DOCUMENT = 2 ** 30;
+
 /**
  * Turns a query into the kernel's nodes, one split at a time, reading what they need. Boosts are multiplied down into
  * the leaves; under a boost of 0 nothing is read for scoring. If the fetcher is left waiting the nodes are incomplete,
@@ -27,7 +29,8 @@ export class Binder {
   /** The innermost bool being bound. A clause inside it matters only in the documents that it requires. */
   enclosing: Bool | undefined;
   /** How many groups the clause being bound lies in. */
-  depth = 0;
+  #depth = 0;
+  #onlyFirst: number | undefined;
   /** Inside a clause that requires a rare word, other words matter only in its documents. */
   #among = EVERYWHERE;
   #lead: Term | undefined;
@@ -41,13 +44,17 @@ export class Binder {
     this.split = snapshot.splits[0];
   }
 
-  /** Frees the nodes made so far, and turns to a split. With `ordered`, the kernel can break ties across splits. */
-  enter(number: number, ordered: boolean): void {
+  /**
+   * Frees the nodes made so far, and turns to a split. With `ordered`, the kernel can break ties across splits.
+   * With `onlyFirst`, the query's node may lack the matches after the first so many.
+   */
+  enter(number: number, ordered: boolean, onlyFirst?: number): void {
     const split = this.snapshot.splits[number];
     const { base, first } = split.entry.sequence;
     const runs = ordered && this.snapshot.isInterleaved ? split.runs(this.fetcher) : 0;
     this.split = split;
-    this.depth = 0;
+    this.#onlyFirst = onlyFirst;
+    this.#depth = 0;
     this.#among = EVERYWHERE;
     this.#lead = this.enclosing = undefined;
     this.call.enterSplit(number, split.documents, split.deleted, runs === 0 ? base + first : base, runs);
@@ -103,6 +110,16 @@ export class Binder {
   matches(node: number): Uint32Array {
     const matches = this.call.match(node);
     return this.snapshot.reader.kernel.u32s(this.call.matchArray(matches), this.call.matchCount(matches)).slice();
+  }
+
+  /** A clause of the documents that `add` puts in a union. Nothing else may be bound meanwhile. */
+  union(boost: number, add: (union: number) => void): number {
+    const { call, split } = this;
+    const isWholeQuery = this.#depth === 0;
+    const first = isWholeQuery ? this.#onlyFirst : undefined;
+    const union = call.startUnion(first === undefined ? EVERY_DOCUMENT : first + split.documents - split.live);
+    add(union);
+    return call.finishUnion(union, boost, isWholeQuery);
   }
 
   expansionOf(query: Fuzzy): Query {
@@ -182,9 +199,9 @@ export class Binder {
   }
 
   #bindInside(query: Query, boost: number): number {
-    this.depth++;
+    this.#depth++;
     const node = this.bind(query, boost);
-    this.depth--;
+    this.#depth--;
     return node;
   }
 

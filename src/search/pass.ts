@@ -14,6 +14,8 @@ export interface Collector {
   readonly orders: boolean;
   /** Whether all that it does with a node is to have the kernel's `run` count it. */
   readonly onlyCounts?: boolean;
+  /** Set if it has no use for a split's matches after the first so many. */
+  readonly onlyFirst?: number | undefined;
   /** Whether a split need not be looked at. */
   skips?(split: Split): boolean;
   /** Asks for what it will need of a split. It may be called for the same split several times. */
@@ -91,7 +93,7 @@ export class Pass {
   #bind(number: number, collector: Collector): number {
     const { binder, fetcher } = this;
     if (this.#only?.includes(number) === false || collector.skips?.(binder.snapshot.splits[number])) return NO_NODE;
-    binder.enter(number, collector.orders);
+    binder.enter(number, collector.orders, collector.onlyFirst);
     try {
       const root = collector.onlyCounts
         ? binder.bindToCount(this.#query)

@@ -1,4 +1,4 @@
-import { K1, NO_NODE, Role } from "../../kernel/constants.ts";
+import { K1, NO_NODE } from "../../kernel/constants.ts";
 import type { Phrase } from "../query/tree.ts";
 import { BREAK_TERM, type Term, type TermIndex } from "../split/term-index.ts";
 import type { Fetcher } from "../storage/fetcher.ts";
@@ -30,7 +30,7 @@ export function bindPhrase(binder: Binder, { field, terms: words, slop }: Phrase
     Math.min(slop, LOOSEST),
     breaks ? nodeOf(breaks) : NO_NODE,
   );
-  for (let i = lists.length - 1; i >= 0; i--) call.addClause(phrase, Role.MUST, nodeOf(lists[i]));
+  for (let i = lists.length - 1; i >= 0; i--) call.addWord(phrase, nodeOf(lists[i]), i);
   return phrase;
 }
 

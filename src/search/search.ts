@@ -27,8 +27,8 @@ export function search(
   if (opening) Object.assign(pass.fetcher, opening);
   const size = top === 0 ? 0 : offset + top;
   const isPlain = request.sort === undefined && request.aggs === undefined && request.searchAfter === undefined;
-  const collectors = isPlain ? undefined : new Collectors(snapshot, request, size, count);
-  const best = collectors ?? new TopScores(snapshot, size, count);
+  const collectors = isPlain ? undefined : new Collectors(snapshot, query, request, size, count);
+  const best = collectors ?? new TopScores(snapshot, query, size, count);
   if (pass.advance(best) && !request.explain && collectors?.isOnePass !== false) {
     const result = pass.inTime(() => {
       const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);

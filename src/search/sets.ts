@@ -28,11 +28,11 @@ export function bindValues(binder: Binder, query: Values, boost: number): number
     const matches = term && term.live !== 0 && index.load(term, false, fetcher) && term.live > 0;
     return matches ? call.setNode(term.list, boost) : NO_NODE;
   }
-  const union = call.startUnion();
-  for (const key of query.values) {
-    if (index.mayHold(key, key) && index.dictionary.seek(encodeKey(key), fetcher)) index.addEntry(union, fetcher);
-  }
-  return call.finishUnion(union, boost, binder.depth === 0);
+  return binder.union(boost, (union) => {
+    for (const key of query.values) {
+      if (index.mayHold(key, key) && index.dictionary.seek(encodeKey(key), fetcher)) index.addEntry(union, fetcher);
+    }
+  });
 }
 
 function wordsOf({ snapshot }: Binder, { field, values }: Values): string[][] | undefined {
@@ -73,11 +73,11 @@ function bindWholeTexts(binder: Binder, query: Values, termLists: string[][], bo
     .matches(node)
     .filter((doc) => index.footer.lists > 0 || wantedLengths.has(call.lengthOf(lengths, doc)));
   call.rewindArena(mark);
-  const union = call.startUnion();
-  split.store.scan(candidates, fetcher, (doc, json) => {
-    if (textsAt(parseJsonAsWritten(json), field).some((text) => wanted.has(text))) call.addDocument(union, doc);
+  return binder.union(boost, (union) => {
+    split.store.scan(candidates, fetcher, (doc, json) => {
+      if (textsAt(parseJsonAsWritten(json), field).some((text) => wanted.has(text))) call.addDocument(union, doc);
+    });
   });
-  return call.finishUnion(union, boost, binder.depth === 0);
 }
 
 export function bindRange(binder: Binder, { field, terms, from, to }: Range, boost: number): number {
@@ -92,7 +92,7 @@ export function bindRange(binder: Binder, { field, terms, from, to }: Range, boo
 }
 
 export function bindPattern(binder: Binder, { field, terms, prefix, test, after }: Pattern, boost: number): number {
-  const { fetcher, call } = binder;
+  const { fetcher } = binder;
   const index = binder.split[terms].get(field);
   if (!index) return NO_NODE;
   const before = fetcher.wantedBytes;
@@ -107,11 +107,11 @@ export function bindPattern(binder: Binder, { field, terms, prefix, test, after 
     return binder.bind(constant(anyOf(phrases)), boost);
   }
   if (!test) return bindOrdinals(binder, index, from, to, boost);
-  const union = call.startUnion();
-  index.dictionary.scan(from, to, fetcher, () => {
-    if (test(index.dictionary.currentKey() as string)) index.addEntry(union, fetcher);
+  return binder.union(boost, (union) => {
+    index.dictionary.scan(from, to, fetcher, () => {
+      if (test(index.dictionary.currentKey() as string)) index.addEntry(union, fetcher);
+    });
   });
-  return call.finishUnion(union, boost, binder.depth === 0);
 }
 
 /** The documents that hold a term with an ordinal from `from` up to `to`. */
@@ -124,9 +124,9 @@ function bindOrdinals(binder: Binder, index: TermIndex, from: number, to: number
     const column = index.column(fetcher);
     return column === 0 ? NO_NODE : call.rangeNode(boost, column, from, to);
   }
-  const union = call.startUnion();
-  index.dictionary.scanBlocks(from, to, fetcher, () => index.addBlock(union, from, to, fetcher));
-  return call.finishUnion(union, boost, binder.depth === 0);
+  return binder.union(boost, (union) => {
+    index.dictionary.scanBlocks(from, to, fetcher, () => index.addBlock(union, from, to, fetcher));
+  });
 }
 
 function readsColumn(terms: number, allTerms: number, values: number): boolean {

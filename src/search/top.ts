@@ -1,4 +1,7 @@
+import { isConstant } from "../query/nodes.ts";
+import type { Query } from "../query/tree.ts";
 import type { Reader } from "../split/reader.ts";
+import type { Split } from "../split/split.ts";
 import type { Binder } from "./bind.ts";
 import type { Collector } from "./pass.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -23,19 +26,27 @@ export class TopScores implements Collector {
   readonly scores: boolean;
   readonly orders: boolean;
   readonly onlyCounts: boolean;
+  readonly onlyFirst: number | undefined;
   total = 0;
   /** Best first. */
   ranked: Ranked[] = NO_HITS;
   readonly #reader: Reader;
   readonly #size: number;
   readonly #counts: boolean;
+  /** Only where all hits tie and none is counted: the sequence number from which a document comes too late. */
+  #firstLoser = Number.POSITIVE_INFINITY;
 
-  constructor(snapshot: Snapshot, size: number, counts: boolean) {
+  constructor(snapshot: Snapshot, query: Query, size: number, counts: boolean) {
     this.#reader = snapshot.reader;
     this.#size = Math.min(size, snapshot.documents);
     this.#counts = counts;
     this.scores = this.orders = this.#size > 0;
     this.onlyCounts = !this.scores;
+    this.onlyFirst = this.scores && !counts && isConstant(query) ? this.#size : undefined;
+  }
+
+  skips({ entry: { sequence } }: Split): boolean {
+    return sequence.base + sequence.first >= this.#firstLoser;
   }
 
   resume(): void {
@@ -47,6 +58,7 @@ export class TopScores implements Collector {
 
   collect(root: number, { call }: Binder): void {
     this.total += call.run(root, this.#counts, this.scores);
+    if (this.onlyFirst !== undefined) this.#firstLoser = call.firstLoser();
   }
 
   pause(): void {

@@ -53,10 +53,12 @@ export class Dictionary {
   /** The ordinals, from and up to, of the terms that start so. */
   withPrefix(prefix: string, fetcher: Fetcher): [from: number, to: number] {
     if (prefix === "") return [0, this.size];
-    const after = new TextEncoder().encode(prefix);
+    const { kernel } = this.#file.reader;
+    const from = this.countBefore(prefix, false, fetcher);
+    const length = kernel.stage(prefix);
     // UTF-8 has no byte so high that this could carry.
-    after[after.length - 1]++;
-    return [this.countBefore(prefix, false, fetcher), this.countBefore(after, false, fetcher)];
+    kernel.bytes[kernel.staged + length - 1]++;
+    return [from, this.countBefore(kernel.range(kernel.staged, length), false, fetcher)];
   }
 
   /** Calls `visit` with the cursor before each block that holds one of these ordinals. */

@@ -10,6 +10,8 @@ const MB = 1024 * 1024;
 const LARGEST_ALLOCATION = 1000 * MB;
 /** The rest of the memory for the cache is lost between entries of different sizes. */
 const ENTRY_SHARE = 0.7;
+/** What only speeds searches up is added while the cache is less full than this. */
+const OPTIONAL_SHARE = 0.6;
 /** A cache that has come to hold this much is likely to fill. */
 const BUSY_BYTES = 16 * MB;
 
@@ -24,6 +26,8 @@ export class Reader {
   readonly cache: Cache;
   /** For look-ups and scans that end before anything else uses it. */
   readonly cursor: number;
+  /** The part of the cache that `ResidentLists` hold. */
+  residentBytes = 0;
   /** When the running search must stop, on the clock of `performance.now`. */
   #deadline = Number.POSITIVE_INFINITY;
   #isReserved = false;
@@ -85,9 +89,10 @@ export class Reader {
     return address;
   }
 
-  /** Whether the cache can take something that no search has asked for, and still be half empty. */
+  /** Whether the cache can take something that searches could do without. Resident postings make way for it. */
   hasRoomFor(bytes: number): boolean {
-    return bytes <= LARGEST_ALLOCATION / 2 && this.cache.bytes + bytes < this.cache.budget / 2;
+    const { cache } = this;
+    return bytes < LARGEST_ALLOCATION && cache.bytes - this.residentBytes + bytes < OPTIONAL_SHARE * cache.budget;
   }
 
   /** Only for storage that has `readInto`. */

@@ -11,7 +11,7 @@ const STEPS = 32;
 /**
  * The postings section of a busy index on a local disk, in the cache as it is stored. Node cannot map a file, and a
  * read and a checksum for each new word would cost more than the rest of its search. It is brought in from the start,
- * a step at a time, so that no one search waits for all of it.
+ * a step at a time, so that no one search waits for all of it. It never counts as used, so a full cache drops it first.
  */
 export class ResidentLists {
   /** How much of the section is here, and intact. */
@@ -32,6 +32,7 @@ export class ResidentLists {
     this.#footer = footer;
     this.#dictionary = dictionary;
     this.#slot = new Slot(file, file.reader, () => {
+      file.reader.residentBytes -= footer.postings[1];
       this.#searches = this.#readBytes = this.#checkedBlocks = this.bytes = 0;
     });
   }
@@ -39,7 +40,7 @@ export class ResidentLists {
   /** The section's address. It may bring in more, so call it before reading `bytes`. */
   use(fetcher: Fetcher): number {
     if (this.#readBytes < this.#footer.postings[1]) this.#noteSearch(fetcher);
-    return this.#slot.use();
+    return this.#slot.address;
   }
 
   #noteSearch(fetcher: Fetcher): void {
@@ -49,9 +50,11 @@ export class ResidentLists {
     this.#counted = cache.clock;
     if (++this.#searches <= BUSY_SEARCHES) return;
     const bytes = this.#footer.postings[1];
-    if (this.#slot.use() === 0) {
-      if (!reader.hasRoomFor(bytes)) return;
+    if (this.#slot.address === 0) {
+      if (!reader.hasRoomFor(reader.residentBytes + bytes)) return;
       this.#slot.fill(call.allocate(bytes), bytes);
+      this.#slot.used = 0;
+      reader.residentBytes += bytes;
     }
     this.#step(fetcher);
   }

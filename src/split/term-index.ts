@@ -16,12 +16,6 @@ export const BREAK_TERM = " ";
 /** Reading this much more from a local disk costs less than another read. */
 const WINDOW_BYTES = 12 * 1024;
 
-/** The share of the cache up to which masks are added. */
-const MASKS_UP_TO = 0.6;
-
-/** The size of the table of impacts that the kernel keeps beside a field's lengths. */
-const IMPACT_TABLE_BYTES = 2048;
-
 /** What a dictionary says of a term, and its lists once they have been decoded. */
 export class Term extends Cached {
   /** The documents that hold it, deleted ones too. 0 if the dictionary lacks it. */
@@ -174,14 +168,10 @@ export class TermIndex {
 
   /** Speeds up the phrases of a word whose positions are kept, if they have been slow and the cache has room to spare. */
   considerMasks(term: Term): void {
-    const { call, cache } = this.file.reader;
+    const { reader } = this.file;
+    const { call, cache } = reader;
     const bytes = 9 * term.live;
-    if (
-      term.masks !== 0 ||
-      cache.bytes + bytes > MASKS_UP_TO * cache.budget ||
-      !call.deservesMasks(term.positions, term.list)
-    )
-      return;
+    if (term.masks !== 0 || !call.deservesMasks(term.positions, term.list) || !reader.hasRoomFor(bytes)) return;
     term.masks = call.addMasks(term.positions, term.list);
     cache.charge(term, bytes);
   }
@@ -250,7 +240,8 @@ export class TermIndex {
       const [start, length] = this.footer.perDocument;
       const frame = reader.frame(name, start, length, fetcher);
       if (frame === 0) return 0;
-      lengths = this.#perDocument.fill(reader.call.openLengths(frame, length, documents), length + IMPACT_TABLE_BYTES);
+      const opened = reader.call.openLengths(frame, length, documents);
+      lengths = this.#perDocument.fill(opened, reader.call.lengthsBytes(opened));
       this.#average = 0;
     }
     if (average !== this.#average) reader.call.useAverage(lengths, average);
