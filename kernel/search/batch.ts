@@ -54,7 +54,7 @@ export function mostLeft(): f32 {
 export function finishBatch(count: u32, rest: f32, done: u32): void {
   ranking.batchSize = min(LARGEST_BATCH, 2 * ranking.batchSize);
   let target = needed();
-  if (count > 0) count = dropLong(count, longestContender(ranking.root, docs.get(0)));
+  if (count > 0) count = dropLong(count, longestContender(ranking.root, docs.get(0), done));
   for (let clause = ranking.root.not; clause; clause = clause.next)
     if (clause.isLeaf) count = exclude(clause.list, count);
   for (let i = ranking.led; i < boundCount && count > 0; i++) {

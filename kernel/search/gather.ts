@@ -6,6 +6,7 @@ import { docs, finishBatch, mostLeft, needed, ranking, sums } from "./batch";
 import { Bound, bound } from "./bounds";
 import { spend } from "./clock";
 import { scope } from "./node";
+import { lanesOf, MANY_DOCUMENTS, Presence, presenceOf, reaching, withPresence } from "./presence";
 
 /** The sums of a window stay in the processor's first cache. */
 const WINDOW: u32 = 8192;
@@ -20,14 +21,15 @@ export function gather(): void {
   const lists = ranking.led;
   let total: f32 = 0;
   for (let i: u32 = 0; i < lists; i++) total += bound(i).most;
-  const step = max(total, f32.MIN_NORMAL_VALUE * STEPS) / STEPS;
   const rest = mostLeft();
+  const step = max(total + rest, f32.MIN_NORMAL_VALUE * STEPS) / STEPS;
+  const dense = presenceOf(ranking.led, rest, step);
   const next = borrowSpan<u32>(lists);
   zero(next.address, 4 * lists);
   for (let first: u32 = 0; first < scope.documents && needed() <= total + rest; first += WINDOW) {
     zero(window.address, 2 * WINDOW);
     for (let i: u32 = 0; i < lists; i++) next.set(i, addWindow(bound(i), next.get(i), first, step));
-    proposeWindow(first, step, rest);
+    proposeWindow(first, step, rest, dense);
   }
 }
 
@@ -46,18 +48,22 @@ function addWindow(source: Bound, start: u32, first: u32, step: f32): u32 {
   return i;
 }
 
-function proposeWindow(first: u32, step: f32, rest: f32): void {
+function proposeWindow(first: u32, step: f32, rest: f32, dense: Presence): void {
   const steps = window;
   for (let at: u32 = 0; at < WINDOW; ) {
-    const least = i16x8.splat(i16(i32(min<f32>(0x7fff, max<f32>(1, (needed() - rest) / step)))));
+    const least = lanesOf((needed() - rest) / step);
+    const leastInAll = lanesOf(needed() / step);
     const size = ranking.batchSize;
     let count: u32 = 0;
-    for (; at < WINDOW && count < size; at += 16) {
-      const low = i16x8.ge_s(v128.load(steps.at(at)), least);
-      let passing = i8x16.bitmask(i8x16.narrow_i16x8_s(low, i16x8.ge_s(v128.load(steps.at(at), 16), least)));
+    for (; at < WINDOW && count < size; at += 64) {
+      let passing = inline.always(reaching(steps.from(at), least));
+      if (popcnt(passing) >= MANY_DOCUMENTS && dense.count > 0) {
+        passing &= reaching(withPresence(dense, (first + at) >> 6, steps.from(at)), leastInAll);
+      }
       for (; passing !== 0; passing &= passing - 1, count++) {
-        docs.set(count, first + at + ctz(passing));
-        sums.set(count, step * f32(i32(steps.get(at + ctz(passing)))));
+        const place = at + u32(ctz(passing));
+        docs.set(count, first + place);
+        sums.set(count, step * f32(i32(steps.get(place))));
       }
     }
     finishBatch(count, rest, 0);

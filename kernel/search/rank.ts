@@ -9,7 +9,7 @@ import { impactAtRank } from "./impacts";
 import { GROUP, groupsOf, List } from "./list";
 import { estimateAny, Node, scope } from "./node";
 import { sweep } from "./sweep";
-import { forgetTies, longestContender } from "./ties";
+import { forgetLimits, forgetTies, longestContender } from "./ties";
 import { threshold, topSize } from "./top";
 
 /** Offers the split's best matches to the heap. `within`, if given, holds all its matches. */
@@ -78,6 +78,7 @@ function pass(): void {
   // Whole groups, so that a list is always left at the start of one.
   ranking.batchSize = GROUP * groupsOf(min(LARGEST_BATCH, topSize()));
   ranking.led = 0;
+  forgetLimits();
   const gathers = isWorthGathering();
   for (let i: u32 = 0; i < boundCount; i++) {
     const leader = bound(i);
@@ -112,7 +113,8 @@ function propose(leader: Bound): void {
   const constant = leader.constant;
   for (let i: u32 = 0; i < total; ) {
     const lacking = needed() - rest - constant;
-    if (lacking > scale * f32(list.maxImpact) || longestContender(ranking.root, list.docs.get(i)) < 0) return;
+    if (lacking > scale * f32(list.maxImpact) || longestContender(ranking.root, list.docs.get(i), ranking.led - 1) < 0)
+      return;
     let count: u32 = 0;
     if (lacking <= 0) {
       count = min(ranking.batchSize, total - i);

@@ -6,8 +6,14 @@ import { docs, finishBatch, mostLeft, needed, ranking, sums } from "./batch";
 import { listWord } from "./bitmap";
 import { bound, boundCount } from "./bounds";
 import { spend } from "./clock";
+import { List } from "./list";
 import { scope } from "./node";
-import { ANY_LENGTH, lengthCodes, longestContender } from "./ties";
+import { lanesOf, MANY_DOCUMENTS, presenceOf, reaching, stepFor, withPresence } from "./presence";
+import { ANY_LENGTH, lengthCodes, longestContender, longestWithoutRepeats } from "./ties";
+
+/** With fewer dense lists, `candidatesIn` sifts as well as their presence would. */
+const MANY_LISTS: u32 = 3;
+const NO_STEPS = changetype<Span<u16>>(memory.data(2 * 64));
 
 export function sweep(): void {
   const most = mostLeft();
@@ -22,6 +28,8 @@ export function sweep(): void {
   const step = scales / 128;
   const words = scope.words;
   const steps = sumWordMaxima(scales);
+  const fineStep = stepFor(most, boundCount - ranking.led);
+  const dense = presenceOf(ranking.led, most, fineStep);
   let count: u32 = 0;
   let least = leastSteps(constant, step);
   let longest = ANY_LENGTH;
@@ -33,16 +41,19 @@ export function sweep(): void {
     for (; passing !== 0; passing &= passing - 1) {
       const word = first + ctz(passing);
       if (word >= words || i32(steps.get(word)) < least) continue;
-      let bits = longest === ANY_LENGTH ? u64.MAX_VALUE : shortOnes(word, longest);
+      let bits = longest === ANY_LENGTH ? u64.MAX_VALUE : contendersIn(word, longest);
       if (bits !== 0)
         bits = candidatesIn(word, bits, least < 0 ? Infinity : step * f32(i32(steps.get(word)) - least + 1));
+      if (dense.count >= MANY_LISTS && popcnt(bits) >= MANY_DOCUMENTS) {
+        bits &= reaching(withPresence(dense, word, NO_STEPS), lanesOf(needed() / fineStep));
+      }
       if (bits === 0) continue;
       count = listWord(bits, word, docs, count);
       if (count < ranking.batchSize) continue;
       memory.fill(sums.address, 0, 4 * count);
       finishBatch(count, most, ranking.led);
       count = 0;
-      longest = longestContender(ranking.root, word << 6);
+      longest = longestContender(ranking.root, word << 6, ranking.led);
       if (needed() > most || longest < 0) return;
       least = leastSteps(constant, step);
     }
@@ -89,9 +100,35 @@ function candidatesIn(word: u32, all: u64, spare: f32): u64 {
   return all & any;
 }
 
+/** The documents of a word that could do better than tie. */
+function contendersIn(word: u32, longest: i32): u64 {
+  if (longestWithoutRepeats === longest) return shortOnes(word, longest);
+  let repeating: u64 = 0;
+  for (let i = ranking.led; i < boundCount; i++) repeating |= repeatingIn(bound(i).list, word);
+  return shortOnes(word, longestWithoutRepeats) | (repeating !== 0 ? repeating & shortOnes(word, longest) : 0);
+}
+
+/** The documents of a word that hold a dense list's term more than once. */
+function repeatingIn(list: List, word: u32): u64 {
+  if (list.frequencyBound <= 1) return 0;
+  let bits = list.bits.get(word);
+  if (list.isWide || bits === 0) return bits;
+  const repeats = list.repeats + list.ranks.get(word);
+  const count = u32(popcnt(bits));
+  let postings: u64 = 0;
+  for (let i: u32 = 0; i < count; i += 16) {
+    postings |= u64(i8x16.bitmask(i8x16.ne(v128.load(repeats + i), i8x16.splat(0)))) << i;
+  }
+  let repeating: u64 = 0;
+  for (postings &= u64.MAX_VALUE >> (64 - count); postings !== 0; postings >>= 1, bits &= bits - 1) {
+    repeating |= bits & (0 - bits) & (0 - (postings & 1));
+  }
+  return repeating;
+}
+
 /** The documents of a word whose length code is at most `longest`. */
 function shortOnes(word: u32, longest: i32): u64 {
-  if (word << 6 >= scope.documents) return 0;
+  if (longest < 0 || word << 6 >= scope.documents) return 0;
   const codes = lengthCodes().at(word << 6);
   const limit = i8x16.splat(i8(longest));
   let bits: u64 = 0;

@@ -68,4 +68,50 @@ describe.each(seeds(1))("seed %i", (seed) => {
     );
     expect(await checkAll(records, queries)).toBeGreaterThan(15);
   });
+
+  test("ties among common words, a few of them doubled, beside a rare word rank as the model does", async () => {
+    const roll = dice(seed);
+    const slot = () => (roll.chance(0.01) ? roll.below(5) : 5 + roll.zipf(400));
+    const line = () =>
+      roll.pick([() => [0, 1, slot()], () => [0, 2, 3, slot(), slot()], () => [4, 1, 2, slot(), 3, slot(), slot()]])();
+    const records = roll.times(9000, (doc) => ({ id: `d${doc}`, body: line().map(wordOf).join(" ") }));
+    const common = () => wordOf(roll.below(7));
+    const words = () => [...roll.times(1 + roll.below(3), common), wordOf(100 + roll.below(300))];
+    const queries = roll.times(40, (i) =>
+      [
+        { match: { body: common() } },
+        { match: { body: words().join(" ") } },
+        { match: { body: { query: `${common()} ${common()}`, operator: "and" } } },
+        {
+          bool: {
+            should: [{ match_phrase: { body: `${common()} ${common()}` } }, { match: { body: words().join(" ") } }],
+          },
+        },
+      ].at(i % 4),
+    );
+    expect(await checkAll(records, queries)).toBeGreaterThan(30);
+  });
+
+  test("many common words, with and without uncommon ones, rank as the model does", async () => {
+    const roll = dice(seed);
+    const draw = (ranks) => wordOf(roll.zipf(ranks));
+    const records = roll.times(9000, (doc) => ({
+      id: `d${doc}`,
+      body: roll.times(3 + roll.below(25), () => draw(600)).join(" "),
+    }));
+    const queries = roll.times(12, (i) => {
+      const clause = () => ({ match: { body: { query: draw(i % 2 ? 40 : 600), boost: roll.pick([1, 1, 0.01, 7]) } } });
+      const constant = { constant_score: { filter: { match: { body: draw(10) } } } };
+      return { bool: { should: [...roll.times(4 + roll.below(40), clause), constant] } };
+    });
+    expect(await checkAll(records, queries)).toBe(queries.length);
+  });
+
+  test("phrases in documents that hold their words hundreds of times rank as the model does", async () => {
+    const roll = dice(seed);
+    const draw = () => wordOf(roll.chance(0.8) ? roll.below(3) : roll.zipf(200));
+    const records = roll.times(40, (doc) => ({ id: `d${doc}`, body: roll.times(roll.below(2500), draw).join(" ") }));
+    const queries = roll.times(30, () => ({ match_phrase: { body: roll.times(2 + roll.zipf(12), draw).join(" ") } }));
+    expect(await checkAll(records, queries)).toBeGreaterThan(15);
+  });
 });
