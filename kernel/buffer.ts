@@ -97,6 +97,14 @@ export class Bytes {
     this.start = this.length = this.capacity = 0;
   }
 
+  /** Gives up its own memory for another's. Both are left empty. */
+  takeMemoryOf(other: Bytes): void {
+    this.clear();
+    this.start = other.start;
+    this.capacity = other.capacity;
+    other.start = other.length = other.capacity = 0;
+  }
+
   destroy(): void {
     release(this.start);
     release(changetype<usize>(this));

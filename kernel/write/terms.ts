@@ -21,7 +21,10 @@ class LongKey {
 @unmanaged
 export class Terms {
   count: u32;
-  /** Open addressing: a term's number plus one, or 0. */
+  /**
+   * Open addressing: 0, or a term's number plus one within `mask` and the rest of its hash above it. So another term's
+   * key, which is likely a cache miss, is seldom looked at.
+   */
   slots: Span<u32>;
   mask: u32;
   /** By number. Common terms come early, so their keys lie close together. */
@@ -30,6 +33,10 @@ export class Terms {
 
   @inline private key(id: u32): LongKey {
     return changetype<LongKey>(this.keys.start + id * offsetof<LongKey>());
+  }
+
+  @inline private shortKeyOf(id: u32): v128 {
+    return v128.load(changetype<usize>(this.key(id)));
   }
 
   @inline start(id: u32): usize {
@@ -53,26 +60,30 @@ export class Terms {
   }
 
   @inline internShort(key: v128, hash: u32): u32 {
-    let slot = hash & this.mask;
-    let id = this.slots.get(slot);
-    while (id !== 0 && v128.any_true(v128.xor(key, v128.load(changetype<usize>(this.key(id - 1)))))) {
-      slot = (slot + 1) & this.mask;
-      id = this.slots.get(slot);
+    const mask = this.mask;
+    let slot = hash & mask;
+    let entry = this.slots.get(slot);
+    while (
+      entry !== 0 &&
+      ((entry ^ hash) > mask || v128.any_true(v128.xor(key, this.shortKeyOf((entry & mask) - 1))))
+    ) {
+      slot = (slot + 1) & mask;
+      entry = this.slots.get(slot);
     }
-    return id !== 0 ? id - 1 : this.addShort(key, slot);
+    return entry !== 0 ? (entry & mask) - 1 : this.addShort(key, slot, hash);
   }
 
-  private addShort(key: v128, slot: u32): u32 {
+  private addShort(key: v128, slot: u32, hash: u32): u32 {
     this.keys.push<v128>(key);
-    return this.claim(slot);
+    return this.claim(slot, hash);
   }
 
   internLong(term: usize, length: usize, hash: u32): u32 {
     let slot = hash & this.mask;
-    for (let id = this.slots.get(slot); id !== 0; id = this.slots.get(slot)) {
-      const key = this.key(id - 1);
-      const alike = key.hash === hash && key.mark === LONG_MARK && key.length === length;
-      if (alike && sharedPrefix(this.start(id - 1), length, term, length) === length) return id - 1;
+    for (let entry = this.slots.get(slot); entry !== 0; entry = this.slots.get(slot)) {
+      const id = (entry & this.mask) - 1;
+      const alike = (entry ^ hash) <= this.mask && this.length(id) === length;
+      if (alike && sharedPrefix(this.start(id), length, term, length) === length) return id;
       slot = (slot + 1) & this.mask;
     }
     const key = changetype<LongKey>(this.keys.reserve(offsetof<LongKey>()));
@@ -82,11 +93,11 @@ export class Terms {
     key.mark = LONG_MARK;
     this.keys.length += offsetof<LongKey>();
     this.longTerms.append(term, length);
-    return this.claim(slot);
+    return this.claim(slot, hash);
   }
 
-  private claim(slot: u32): u32 {
-    this.slots.set(slot, ++this.count);
+  private claim(slot: u32, hash: u32): u32 {
+    this.slots.set(slot, (hash & ~this.mask) | ++this.count);
     if (this.count > this.mask >> 1) this.resize(2 * (this.mask + 1));
     return this.count - 1;
   }
@@ -97,9 +108,10 @@ export class Terms {
     const mask = size - 1;
     for (let id: u32 = 0; id < this.count; id++) {
       const key = this.key(id);
-      let slot = (key.mark === LONG_MARK ? key.hash : hashOfKey(v128.load(changetype<usize>(key)))) & mask;
+      const hash = key.mark === LONG_MARK ? key.hash : hashOfKey(this.shortKeyOf(id));
+      let slot = hash & mask;
       while (slots.get(slot) !== 0) slot = (slot + 1) & mask;
-      slots.set(slot, id + 1);
+      slots.set(slot, (hash & ~mask) | (id + 1));
     }
     this.slots = slots;
     this.mask = mask;
