@@ -113,6 +113,11 @@ export function nearDistance(): i32 {
   return depth >= fixedLength && distance <= edits ? distance : -1;
 }
 
+/** Whether a term of so many characters is not too short to be near. */
+export function isLongEnough(characters: i32): bool {
+  return characters + edits >= wordLength;
+}
+
 /** Where `findColumns` leaves them. */
 export const columns = changetype<Span<i32>>(memory.data(4 * BAND));
 export const ANY_CHARACTER: i32 = -1;

@@ -12,6 +12,7 @@ import {
   columns,
   depth,
   findColumns,
+  isLongEnough,
   keepRows,
   mayStrayFrom,
   nearDistance,
@@ -125,9 +126,11 @@ function descend(trie: usize, link: u32): void {
     if (mayStrayFrom(column) || holdsRest(trie, link, column)) wanted |= u64(1) << bitOf(characterOfWord(column));
   }
   const level = depth;
+  // A script without spaces has thousands of terms of one character.
+  const required = isLongEnough(level + 1) ? 0 : HAS_CHILDREN;
   for (let at = trie + (link & ~FLAGS); wanted !== 0; at += offsetof<Branch>()) {
     const child = changetype<Branch>(at);
-    if ((wanted >> bitOf(child.character)) & 1) {
+    if ((child.link & required) === required && (wanted >> bitOf(child.character)) & 1) {
       if (addRow(child.character)) descend(trie, child.link);
       keepRows(level);
     }

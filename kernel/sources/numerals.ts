@@ -9,6 +9,8 @@ const APOSTROPHE: u8 = 0x27;
 const SEMICOLON: u8 = 0x3b;
 const NO_BREAK_SPACE: u32 = 0xc2a0;
 const NARROW_SPACE: u32 = 0xe280af;
+/** U+2212, which Nordic locales write. */
+const MINUS_SIGN: u32 = 0xe28892;
 
 /** The end of what `writeNumeral` last wrote. */
 export let numeralEnd: usize = 0;
@@ -32,6 +34,10 @@ function groupMarkWidth(at: usize, decimalMark: u8): usize {
 export function writeNumeral(out: usize, at: usize, end: usize, decimalMark: u8): u32 {
   const start = out;
   if (load<u8>(at) === MINUS) out = writeByte(out, load<u8>(at++));
+  else if (bswap(load<u32>(at)) >> 8 === MINUS_SIGN) {
+    out = writeByte(out, MINUS);
+    at += 3;
+  }
   const first = at;
   at = inline.always(skipDigits(at, end));
   inline.always(copy(out, first, at - first));

@@ -66,7 +66,8 @@ export class Task {
   }
 
   async add({ batch, sequence, runningId }: NumberedBatch): Promise<void> {
-    this.#writer.addLines(await renderBatch(batch, this.#options.schema), sequence, runningId);
+    const json = await renderBatch(batch, this.#options.schema);
+    this.#writer.addLines(json, sequence, runningId, batch.content.kind === "json");
     const { memoryBytes } = this.#options;
     await this.#writer.drain(Math.max(memoryBytes / 2, memoryBytes - THREAD_BYTES));
   }

@@ -29,8 +29,17 @@ export class BadRecord extends Error {
   }
 }
 
-/** `start` and `length` are the text at fault, in the kernel's memory. */
-export function describeProblem(kernel: Kernel<Exports>, problem: Problem, start: number, length: number): BadRecord {
+/**
+ * `start` and `length` are the text at fault, in the kernel's memory. Unless `isAsWritten`, the JSON was made from
+ * another format, and its columns would mean nothing to the user.
+ */
+export function describeProblem(
+  kernel: Kernel<Exports>,
+  problem: Problem,
+  start: number,
+  length: number,
+  isAsWritten: boolean,
+): BadRecord {
   const { line, lineStart, earlierSequence } = kernel.call;
   const refusal = (message: string, details?: Details): BadRecord => new BadRecord(line.value, message, details);
   const field = problem === Problem.TOO_LARGE ? "" : kernel.text(start, length);
@@ -48,7 +57,9 @@ export function describeProblem(kernel: Kernel<Exports>, problem: Problem, start
     case Problem.NOT_AN_OBJECT:
       return refusal("it is not a JSON object. Put one {...} on each line, or choose another --format.");
     case Problem.NOT_UTF8:
-      return refusal(`it is not UTF-8 at column ${column()}. Save the file as UTF-8, or name its --encoding.`);
+      return refusal(
+        `it is not UTF-8${isAsWritten ? ` at column ${column()}` : ""}. Save the file as UTF-8, or name its --encoding.`,
+      );
     case Problem.TOO_DEEP:
       return refusal(`it is nested deeper than the limit of ${LIMITS.documentDepth} levels.`);
     case Problem.TOO_LARGE:

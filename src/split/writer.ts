@@ -36,6 +36,8 @@ export class SplitWriter {
   /** The numeric fields that have had a value which their key does not spell. */
   readonly #unplain = new Set<string>();
   readonly #drafts: Draft[];
+  /** Whether the lines being added are the user's own JSON. */
+  #isAsWritten = true;
 
   constructor(storage: WritableStorage, { schema, guessed = [], shards, own, onGarbled }: WriterOptions) {
     this.#storage = storage;
@@ -44,7 +46,7 @@ export class SplitWriter {
     const kernel = new Kernel<Exports>(binary, {
       json: {
         refuse: (problem: number, start: number, length: number) => {
-          throw describeProblem(kernel, problem, start >>> 0, length);
+          throw describeProblem(kernel, problem, start >>> 0, length, this.#isAsWritten);
         },
       },
       merge: { damaged: () => {} },
@@ -86,7 +88,8 @@ export class SplitWriter {
   }
 
   /** Adds JSON Lines, whose first line has this sequence number and whose first record this running id. */
-  addLines(json: Uint8Array, sequence: number, runningId: number): void {
+  addLines(json: Uint8Array, sequence: number, runningId: number, isAsWritten: boolean): void {
+    this.#isAsWritten = isAsWritten;
     const length = this.kernel.stage(json);
     this.kernel.call.addLines(this.kernel.staged, length, sequence, runningId);
   }

@@ -113,3 +113,9 @@ test("Ctrl-C stops a build that waits for input, and leaves the index as it was"
   expect(String(await errors)).toBe("Interrupted. Nothing was changed.\n");
   expect(filesIn("stopped")).toEqual(before);
 }, 20_000);
+
+test("a line of text that is not UTF-8 is not given a column of the JSON that was made from it", () => {
+  const input = Buffer.from("tea\ncafé\n", "latin1");
+  const { stderr } = run(["build", "-", "--format", "lines", "--index", "latin"], { input });
+  expect(stderr).toMatch(/stdin line 2: it is not UTF-8\. Save/);
+});

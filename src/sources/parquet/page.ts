@@ -25,7 +25,7 @@ export interface Run {
   entries: number;
   definitions: Uint8Array;
   repetitions: Uint8Array;
-  /** In the PLAIN encoding, or indexes into the dictionary. */
+  /** In the PLAIN encoding, or indexes into the dictionary. In a page that was just unpacked, padding may follow them. */
   values: Uint8Array | Uint32Array;
 }
 
@@ -102,6 +102,12 @@ export function unpackPage(page: Page, leaf: Leaf): Run {
   return { entries, definitions, repetitions, values: readValues(bytes, count, encoding, leaf) };
 }
 
+/** Without any padding after its values, which are PLAIN. */
+export function trimmed(run: Run, leaf: Leaf): Run {
+  const count = countValues(run.definitions, run.entries, leaf);
+  return { ...run, values: run.values.subarray(0, skipValues(run.values as Uint8Array, 0, count, leaf.width)) };
+}
+
 export function countValues(definitions: Uint8Array, entries: number, { definition }: Leaf): number {
   let count = entries;
   for (let at = 0; at < definitions.length; at++) if (definitions[at] < definition) count--;
@@ -116,7 +122,7 @@ export function readValues(bytes: Uint8Array, count: number, encoding: Encoding,
     return indexes;
   }
   const { element, width } = leaf;
-  if (encoding === "PLAIN" && element.type !== "BOOLEAN") return bytes.subarray(0, skipValues(bytes, 0, count, width));
+  if (encoding === "PLAIN" && element.type !== "BOOLEAN") return bytes;
   // With no path, the library reads no levels.
   const decoder = { type: element.type, element, schemaPath: [] } as unknown as ColumnDecoder;
   const { dataPage: values } = readDataPage(bytes, { num_values: count, encoding } as DataPageHeader, decoder);

@@ -1,7 +1,7 @@
 import { kernelOutput, sourcesKernel } from "../kernel.ts";
 import type { Columns } from "./batches.ts";
 import { NODE_OBJECT } from "./codes.ts";
-import { loadCodec, type Run, unpackPage, unreadable } from "./page.ts";
+import { loadCodec, type Run, trimmed, unpackPage, unreadable } from "./page.ts";
 import type { Node } from "./shape.ts";
 
 export async function loadCodecs({ pieces }: Columns): Promise<void> {
@@ -12,8 +12,8 @@ export async function loadCodecs({ pieces }: Columns): Promise<void> {
 export function renderColumns({ shape, pieces }: Columns, rows: number, file: string): Uint8Array {
   const kernel = sourcesKernel();
   try {
-    const runs = pieces.map((column, index) =>
-      column.map((piece) => ("codec" in piece ? unpackPage(piece, shape.leaves[index]) : piece)),
+    const runs = shape.leaves.map((leaf, index) =>
+      pieces[index].map((piece) => ("codec" in piece ? trimmed(unpackPage(piece, leaf), leaf) : piece)),
     );
     kernel.call.startColumns();
     addNode(shape.root, "");

@@ -86,6 +86,13 @@ describe("a file as people save it gives the clean file's records", () => {
   )("%s", async (_, text) => {
     expect((await csv(text)).lines).toEqual(records);
   });
+
+  test("a minus sign in place of a hyphen", async () => {
+    expect((await csv("a;b\n\u22121\u00a0249,50;\u2212\n3;x\n")).lines).toEqual([
+      '{"a":-1249.50,"b":"\u2212"}',
+      '{"a":3,"b":"x"}',
+    ]);
+  });
 });
 
 test.each([
