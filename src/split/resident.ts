@@ -51,7 +51,8 @@ export class ResidentLists {
     if (++this.#searches <= BUSY_SEARCHES) return;
     const bytes = this.#footer.postings[1];
     if (this.#slot.address === 0) {
-      if (!reader.hasRoomFor(reader.residentBytes + bytes)) return;
+      // Checking the lists brings in their whole dictionary, which may be far larger than they are.
+      if (!reader.hasRoomFor(reader.residentBytes + bytes + this.#footer.dictionary.section[1])) return;
       this.#slot.fill(call.allocate(bytes), bytes);
       this.#slot.used = 0;
       reader.residentBytes += bytes;

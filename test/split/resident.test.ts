@@ -87,3 +87,21 @@ test("a few searches, or a small cache, read only what they need", async () => {
     expect(Math.max(...reads.splice(0))).toBeLessThan(body.postings[1] / 64);
   }
 });
+
+test("a dictionary that is larger than the cache is not read through for the sake of a few postings", async () => {
+  const roll = dice(1);
+  const unique = () => roll.times(4, () => roll.below(2 ** 30).toString(36)).join("");
+  const records = roll.times(20_000, (doc) => ({ id: `d${doc}`, body: `${unique()} ${unique()} ω${doc % 60}` }));
+  const { local, body } = await localIndex(records);
+  const [, dictionaryBytes] = body.dictionary.section;
+  let bytes = 0;
+  const counted = overriding(local, {
+    readInto(file, start, target, offset, length) {
+      bytes += length;
+      local.readInto(file, start, target, offset, length);
+    },
+  });
+  const index = await opened(counted, { cacheMb: dictionaryBytes / 2 / 2 ** 20 });
+  for (let i = 0; i < 60; i++) await index.search({ query: `body:ω${i}`, top: 1, fields: [] });
+  expect(bytes).toBeLessThan(dictionaryBytes / 4);
+});
