@@ -1,6 +1,6 @@
 // A word's positions stay packed, as a phrase reads few of them. A directory leads from a posting straight to its own.
 //
-//   | Positions | starts u32 x postings | block offsets u32 | packed positions |
+//   | Positions | starts u32 x postings | block addresses u32 x (blocks + 1) | packed positions |
 import { Span } from "../buffer";
 import {
   accumulate,

@@ -13,6 +13,7 @@ import { bindExists, bindPattern, bindRange, bindValues } from "./sets.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { frequencyIn, idfOf, Statistics } from "./statistics.ts";
 
+/** More documents than any split has. */
 const EVERY_DOCUMENT = 2 ** 30;
 
 /**
