@@ -48,11 +48,14 @@ export async function* add(context: Context): AsyncIterable<Row> {
 export async function* merge(context: Context): AsyncIterable<Row> {
   const { index, live, splits } = await changed(context, 1);
   const [seconds, merged] = await timed(() => context.library.merge({ index }));
-  const rebuilt = await context.build(live);
   expectEqual("The merge made a version", merged.published, true);
-  expectEqual("Documents after the merge", merged.documents, rebuilt.documents);
-  const text = `${ratio(seconds / rebuilt.seconds)}: ${duration(seconds)} against ${duration(rebuilt.seconds)}`;
-  yield [`Merging ${splits} splits with 10% deleted, against a rebuild`, text, "under 1x", seconds < rebuilt.seconds];
+  for (const [on, options] of Object.entries({ "all threads": {}, "one thread": { threads: 1 } })) {
+    const rebuilt = await context.build(live, options);
+    expectEqual("Documents after the merge", merged.documents, rebuilt.documents);
+    const text = `${ratio(seconds / rebuilt.seconds)}: ${duration(seconds)} against ${duration(rebuilt.seconds)}`;
+    const work = `Merging ${splits} splits with 10% deleted, against a rebuild on ${on}`;
+    yield [work, text, "under 1x", seconds < rebuilt.seconds];
+  }
 }
 
 export async function* churn(context: Context): AsyncIterable<Row> {

@@ -8,6 +8,8 @@ import { Slot } from "./reader.ts";
 const LOOK_UPS_PER_TRIE = 32;
 /** A node is a character of a term, and each of those is at least a byte of the dictionary. */
 const NODE_BYTES = 8;
+/** Several times what reading a block into a trie takes. */
+const MOST_BLOCK_MS = 0.03;
 /** The most bytes that an edit adds to a term. */
 const EDIT_BYTES = 4;
 
@@ -69,7 +71,7 @@ export class NearTerms {
     const { reader } = this.#file;
     const { call, cursor } = reader;
     const { blocks } = this.#dictionary;
-    if (!reader.hasRoomFor(this.#mostTrieBytes)) return;
+    if (!reader.hasRoomFor(this.#mostTrieBytes) || !reader.hasTimeFor(MOST_BLOCK_MS * blocks.count)) return;
     call.startTrie();
     for (let block = 0; block < blocks.count; block++) {
       if (blocks.openIfIntact(block, fetcher) === 0) return;

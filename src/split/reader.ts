@@ -58,6 +58,10 @@ export class Reader {
     throw timedOut();
   }
 
+  hasTimeFor(milliseconds: number): boolean {
+    return performance.now() + milliseconds < this.#deadline;
+  }
+
   fetcher(): Fetcher {
     return new Fetcher(this.storage);
   }

@@ -72,13 +72,16 @@ export class ResidentLists {
     const blocks = this.#dictionary;
     // The reader's own cursor may be in the middle of a scan.
     const cursor = call.createCursor();
-    for (; this.#checkedBlocks < blocks.count; this.#checkedBlocks++) {
-      const frame = blocks.openIfIntact(this.#checkedBlocks, fetcher);
-      if (frame === 0) break;
-      call.openCursor(cursor, blocks.table, this.#checkedBlocks, frame, isWords);
-      if (!call.areListsIntact(cursor, address, this.#readBytes)) break;
-      this.bytes = call.nextOffset(cursor) >>> 0;
+    try {
+      for (; this.#checkedBlocks < blocks.count; this.#checkedBlocks++) {
+        const frame = blocks.openIfIntact(this.#checkedBlocks, fetcher);
+        if (frame === 0) break;
+        call.openCursor(cursor, blocks.table, this.#checkedBlocks, frame, isWords);
+        if (!call.areListsIntact(cursor, address, this.#readBytes)) break;
+        this.bytes = call.nextOffset(cursor) >>> 0;
+      }
+    } finally {
+      call.destroyCursor(cursor);
     }
-    call.destroyCursor(cursor);
   }
 }

@@ -60,7 +60,7 @@ function corruptTallies(change) {
 async function tallyOf(records) {
   const schema = { fields: { id: { type: "keyword" }, text: { type: "text", analyzer: "standard" } } };
   const writer = new SplitWriter(new MemoryStorage(), { schema, shards: 1, own: [0] });
-  writer.addLines(Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join("")), 0, 0);
+  writer.addLines(Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join("")), 0, 0, true);
   return (await writer.finish())[0].analysed.get("text");
 }
 

@@ -87,7 +87,7 @@ describe.each(seeds(1))("seed %i", (seed) => {
       const bytes = mutated(roll, lineOf(roll).line);
       let refusal = "";
       try {
-        writer.addLines(bytes, i, i);
+        writer.addLines(bytes, i, i, true);
       } catch (error) {
         if (!(error instanceof BadRecord)) throw error;
         refusal = error.message;
@@ -98,4 +98,12 @@ describe.each(seeds(1))("seed %i", (seed) => {
     }
     expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(2000);
   });
+});
+
+test("a document number and a position that do not fit 32 bits together both come back", async () => {
+  const records = Array.from({ length: 5000 }, (_, n) => ({ id: `d${n}`, text: "end far" }));
+  records[4998].text = `${"far ".repeat(1_100_000)}end end`;
+  const index = await indexOf(records);
+  expect(await idsOf(index, '"far far end end"')).toEqual(["d4998"]);
+  expect(await idsOf(index, '"end far"')).toHaveLength(4999);
 });

@@ -70,7 +70,8 @@ function metricOf({ type, common }: Metric, measures: Measures | null): Result {
     const name = type === "stats" ? figure : "value";
     const value = measures ? figureOf(common, figure, measures) : figure === "sum" ? 0 : null;
     result[name] = value;
-    if (measures && common.spell) result[`${name}_as_string`] = common.spell(Math.trunc(Number(value)));
+    if ((measures || type === "sum") && common.spell)
+      result[`${name}_as_string`] = common.spell(Math.trunc(Number(value)));
   }
   return result;
 }

@@ -118,6 +118,10 @@ test("results have OpenSearch's shapes", async () => {
     value: Date.UTC(2025, 2, 4),
     value_as_string: "2025-03-04T00:00:00.000Z",
   });
+  expect(await resultOf(index, { filter: { match_none: {} }, aggs: { all: { sum: { field: "at" } } } })).toEqual({
+    doc_count: 0,
+    all: { value: 0, value_as_string: "1970-01-01T00:00:00.000Z" },
+  });
   const filters = { yes: { term: { ok: true } }, never: { match_none: {} } };
   expect(await buckets({ filters: { filters, other_bucket_key: "rest" } })).toEqual({
     never: { doc_count: 0 },
