@@ -10,6 +10,9 @@ const MB = 1024 * 1024;
 const LARGEST_ALLOCATION = 1000 * MB;
 /** The rest of the memory for the cache is lost between entries of different sizes. */
 const ENTRY_SHARE = 0.7;
+/** What searches use beside the entries. A small cache gives up only part of its memory for that. */
+const WORKING_BYTES = 20 * MB;
+const LEAST_ENTRY_SHARE = 0.3;
 /** What only speeds searches up is added while the cache is less full than this. */
 const OPTIONAL_SHARE = 0.6;
 /** A cache that has come to hold this much is likely to fill. */
@@ -36,7 +39,7 @@ export class Reader {
     this.storage = storage;
     this.kernel = new Kernel<Exports>(binary, { clock: { checkTime: () => this.checkTime() } });
     this.call = this.kernel.call;
-    this.cache = new Cache(ENTRY_SHARE * cacheBytes);
+    this.cache = new Cache(Math.max(ENTRY_SHARE * cacheBytes - WORKING_BYTES, LEAST_ENTRY_SHARE * cacheBytes));
     this.cursor = this.call.createCursor();
   }
 
