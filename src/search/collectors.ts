@@ -26,7 +26,7 @@ export class Collectors implements Collector {
   readonly #showsScores: boolean;
   readonly #deadline: number;
 
-  constructor(snapshot: Snapshot, query: Query, request: SearchRequest, size: number, counts: boolean) {
+  constructor(snapshot: Snapshot, request: SearchRequest, size: number, counts: boolean) {
     const sort = request.sort === undefined && !request.searchAfter ? undefined : parseSort(request, snapshot.schema);
     const plan = request.aggs && parseAggregations(request.aggs, snapshot.schema);
     this.#plan = plan;
@@ -35,7 +35,7 @@ export class Collectors implements Collector {
     this.#sorted = sort && size > 0 && !this.#showsScores ? new SortedHits(snapshot, sort, size) : undefined;
     this.aggregator = plan || (counts && this.#sorted) ? new Aggregator(plan?.aggregations ?? [], snapshot) : undefined;
     const isDone = this.#sorted !== undefined || (size === 0 && plan !== undefined);
-    this.#best = isDone ? undefined : new TopScores(snapshot, query, size, counts && !plan);
+    this.#best = isDone ? undefined : new TopScores(snapshot, size, counts && !plan);
     this.scores = size > 0;
     this.orders = this.#best?.orders ?? false;
   }

@@ -1,3 +1,4 @@
+import { isConstant } from "../query/nodes.ts";
 import { parseQuery } from "../query/parse.ts";
 import type { Query } from "../query/tree.ts";
 import { Collectors } from "./collectors.ts";
@@ -27,8 +28,8 @@ export function search(
   if (opening) Object.assign(pass.fetcher, opening);
   const size = top === 0 ? 0 : offset + top;
   const isPlain = request.sort === undefined && request.aggs === undefined && request.searchAfter === undefined;
-  const collectors = isPlain ? undefined : new Collectors(snapshot, query, request, size, count);
-  const best = collectors ?? new TopScores(snapshot, query, size, count);
+  const collectors = isPlain ? undefined : new Collectors(snapshot, request, size, count);
+  const best = collectors ?? new TopScores(snapshot, size, count, isConstant(query));
   if (pass.advance(best) && !request.explain && collectors?.isOnePass !== false) {
     const result = pass.inTime(() => {
       const hits = read(snapshot, query, pageOf(best.ranked, offset), fields, pass.fetcher);

@@ -90,7 +90,7 @@ export async function suggest(snapshot: Snapshot, request: SearchRequest): Promi
 async function spellingOf(snapshot: Snapshot, { field, term }: Word, pass: Pass): Promise<string> {
   const { stem, foldTerms } = analyzerOf(snapshot.schema, field);
   if (!stem) return term;
-  const top = new TopScores(snapshot, wordNode(field, term), 1, false);
+  const top = new TopScores(snapshot, 1, false);
   await pass.finish(top);
   const [{ split, doc }] = top.ranked;
   const stored = await pass.until(() => snapshot.splits[split].store.get(doc, pass.fetcher));

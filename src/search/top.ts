@@ -1,5 +1,3 @@
-import { isConstant } from "../query/nodes.ts";
-import type { Query } from "../query/tree.ts";
 import type { Reader } from "../split/reader.ts";
 import type { Split } from "../split/split.ts";
 import type { Binder } from "./bind.ts";
@@ -36,13 +34,13 @@ export class TopScores implements Collector {
   /** Only where all hits tie and none is counted: the sequence number from which a document comes too late. */
   #firstLoser = Number.POSITIVE_INFINITY;
 
-  constructor(snapshot: Snapshot, query: Query, size: number, counts: boolean) {
+  constructor(snapshot: Snapshot, size: number, counts: boolean, allTie = false) {
     this.#reader = snapshot.reader;
     this.#size = Math.min(size, snapshot.documents);
     this.#counts = counts;
     this.scores = this.orders = this.#size > 0;
     this.onlyCounts = !this.scores;
-    this.onlyFirst = this.scores && !counts && isConstant(query) ? this.#size : undefined;
+    this.onlyFirst = this.scores && !counts && allTie ? this.#size : undefined;
   }
 
   skips({ entry: { sequence } }: Split): boolean {

@@ -56,16 +56,14 @@ export async function find(given: { job: Sealed<Job>; share: number[] }): Promis
   const snapshot = await openPinned(size > 0 ? job : { ...job, splits: given.share.map((n) => job.splits[n]) });
   const splits = size > 0 ? given.share : undefined;
   const partial = request.aggs && (await computePartial(snapshot, request, { splits, now }));
-  const query = parseQuery(request, schema, false, now);
   const collectors = new Collectors(
     snapshot,
-    query,
     { ...request, aggs: undefined },
     size,
     !partial && request.count !== false,
   );
   if (size > 0 || !partial) {
-    await new Pass(snapshot, query, { ...request, splits }).finish(collectors);
+    await new Pass(snapshot, parseQuery(request, schema, false, now), { ...request, splits }).finish(collectors);
   }
   return seal({ total: (partial ?? collectors).total, ranked: collectors.ranked, partial });
 }
