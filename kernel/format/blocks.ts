@@ -17,7 +17,7 @@ export class BlockTable {
   firsts: Span<u32>;
   keyOffsets: Span<u32>;
   keys: usize;
-  /** `headOf` each key, which settles most comparisons with one load. */
+  /** `headOf` each key, which settles most comparisons with one load. Unset in a table without keys. */
   heads: Span<u64>;
 
   @inline key(block: u32): usize {
@@ -45,14 +45,15 @@ export function openBlockTable(start: usize, length: usize): BlockTable {
     table.keyOffsets,
   );
   memory.copy(table.keys, keys, start + length - keys);
-  for (let block: u32 = 0; block < count; block++)
+  const keyed = table.keyOffsets.get(count) > 0 ? count : 0;
+  for (let block: u32 = 0; block < keyed; block++)
     table.heads.set(block, headOf(table.key(block), table.keyLength(block)));
   return table;
 }
 
 /** A term's first eight bytes, padded with zeros. Terms whose heads differ order as those do. */
 export function headOf(term: usize, length: usize): u64 {
-  return bswap(length < 8 ? load<u64>(term) & ((u64(1) << (8 * length)) - 1) : load<u64>(term));
+  return bswap(load<u64>(term) & select<u64>((u64(1) << (8 * length)) - 1, u64.MAX_VALUE, length < 8));
 }
 
 @unmanaged

@@ -7,7 +7,7 @@
 // `shared` bytes come from the term before. Short lists stand in the entry, which saves a read. Longer ones lie in
 // the postings section in term order: a frame of postings, then for words a frame of positions.
 import { Bytes, copy, create } from "../buffer";
-import { endFrame } from "../codec/checksum";
+import { endFrame, isIntact } from "../codec/checksum";
 import { inputAt, pushVarint, varintAt, varintBytes } from "../codec/varint";
 import { CHECKSUM_BYTES } from "../constants";
 import { release } from "../memory";
@@ -209,6 +209,13 @@ export class Cursor {
     this.ordinal = end;
     this.nextOffset = offset;
     return false;
+  }
+
+  /** Whether the current entry's lists, at this address, match their checksums. Those in the block have none. */
+  hasIntactLists(lists: usize): bool {
+    if (this.inline !== 0) return true;
+    if (!isIntact(lists, this.postingsBytes)) return false;
+    return !this.hasPositions || isIntact(lists + this.postingsBytes, this.positionsBytes);
   }
 
   /** Moves on to the first entry that is not before the term, and says if it is the term. The current one is before it. */

@@ -1,6 +1,5 @@
 // Reads whole dictionaries, for the audits and for `info`.
 import { Bytes, create, Span } from "../buffer";
-import { isIntact } from "../codec/checksum";
 import { skipPacked } from "../codec/packed";
 import { CHECKSUM_BYTES, VALUE_BREAK } from "../constants";
 import { Cursor, compareTerms } from "../format/dictionary";
@@ -38,21 +37,15 @@ export function countBlock(cursor: Cursor, lists: usize, documents: u32): bool {
   lists -= cursor.nextOffset;
   while (cursor.next()) {
     const at = cursor.inline !== 0 ? cursor.inline : lists + cursor.offset;
-    if (!isEntryIntact(cursor, at) || !countTerm(cursor, at, documents)) return false;
+    if (!cursor.hasIntactLists(at) || !countTerm(cursor, at, documents)) return false;
   }
   return true;
 }
 
 /** Whether a block's lists all lie in the first `length` bytes of the postings section, and match their checksums. */
 export function areListsIntact(cursor: Cursor, section: usize, length: usize): bool {
-  while (cursor.next()) if (cursor.nextOffset > length || !isEntryIntact(cursor, section + cursor.offset)) return false;
+  while (cursor.next()) if (cursor.nextOffset > length || !cursor.hasIntactLists(section + cursor.offset)) return false;
   return true;
-}
-
-function isEntryIntact(cursor: Cursor, lists: usize): bool {
-  if (cursor.inline !== 0) return true;
-  if (!isIntact(lists, cursor.postingsBytes)) return false;
-  return !cursor.hasPositions || isIntact(lists + cursor.postingsBytes, cursor.positionsBytes);
 }
 
 /** Merges the dictionaries of several splits: a heap of cursors, each on a term, with the least term on top. */

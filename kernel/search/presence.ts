@@ -118,8 +118,13 @@ export function lanesOf(steps: f32): v128 {
 export function reaching(steps: Span<u16>, least: v128): u64 {
   let bits: u64 = 0;
   for (let i: u32 = 0; i < 64; i += 16) {
-    const low = i16x8.ge_s(v128.load(steps.at(i)), least);
-    bits |= u64(i8x16.bitmask(i8x16.narrow_i16x8_s(low, i16x8.ge_s(v128.load(steps.at(i), 16), least)))) << i;
+    const at = steps.at(i);
+    bits |= u64(inline.always(sixteenReaching(at, least))) << i;
   }
   return bits;
+}
+
+/** The same for the 16 sums at an address. */
+export function sixteenReaching(at: usize, least: v128): i32 {
+  return i8x16.bitmask(i8x16.narrow_i16x8_s(i16x8.ge_s(v128.load(at), least), i16x8.ge_s(v128.load(at, 16), least)));
 }

@@ -37,7 +37,8 @@ export function sloppyFrequency(phrase: Node, doc: u32): f64 {
     const added = changetype<Walker>(walkers.reserve(offsetof<Walker>()));
     walkers.length += offsetof<Walker>();
     added.list = word.list;
-    added.offset = walkerCount++;
+    walkerCount++;
+    added.offset = word.place;
     added.next = u32(aligned.length >> 2);
     added.end = added.next + readPositions(word, index, ALL_POSITIONS, aligned);
     aligned.length = 4 * added.end;

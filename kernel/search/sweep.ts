@@ -8,7 +8,7 @@ import { bound, boundCount } from "./bounds";
 import { spend } from "./clock";
 import { List } from "./list";
 import { scope } from "./node";
-import { lanesOf, MANY_DOCUMENTS, presenceOf, reaching, stepFor, withPresence } from "./presence";
+import { lanesOf, MANY_DOCUMENTS, presenceOf, reaching, sixteenReaching, stepFor, withPresence } from "./presence";
 import { ANY_LENGTH, lengthCodes, longestContender, longestWithoutRepeats } from "./ties";
 
 /** With fewer dense lists, `candidatesIn` sifts as well as their presence would. */
@@ -28,23 +28,24 @@ export function sweep(): void {
   const step = scales / 128;
   const words = scope.words;
   const steps = sumWordMaxima(scales);
-  const fineStep = stepFor(most, boundCount - ranking.led);
-  const dense = presenceOf(ranking.led, most, fineStep);
+  const lists = boundCount - ranking.led;
+  const fineStep = stepFor(most, lists);
+  const dense = lists >= MANY_LISTS ? presenceOf(ranking.led, most, fineStep) : null;
   let count: u32 = 0;
   let least = leastSteps(constant, step);
   let longest = ANY_LENGTH;
   for (let first: u32 = 0; first < words; first += 16) {
     spend(boundCount);
     const lanes = i16x8.splat(i16(least));
-    const low = i16x8.ge_s(v128.load(steps.at(first)), lanes);
-    let passing = i8x16.bitmask(i8x16.narrow_i16x8_s(low, i16x8.ge_s(v128.load(steps.at(first), 16), lanes)));
+    const at = steps.at(first);
+    let passing = inline.always(sixteenReaching(at, lanes));
     for (; passing !== 0; passing &= passing - 1) {
       const word = first + ctz(passing);
       if (word >= words || i32(steps.get(word)) < least) continue;
       let bits = longest === ANY_LENGTH ? u64.MAX_VALUE : contendersIn(word, longest);
       if (bits !== 0)
         bits = candidatesIn(word, bits, least < 0 ? Infinity : step * f32(i32(steps.get(word)) - least + 1));
-      if (dense.count >= MANY_LISTS && popcnt(bits) >= MANY_DOCUMENTS) {
+      if (dense && dense.count > 0 && popcnt(bits) >= MANY_DOCUMENTS) {
         bits &= reaching(withPresence(dense, word, NO_STEPS), lanesOf(needed() / fineStep));
       }
       if (bits === 0) continue;

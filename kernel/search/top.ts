@@ -59,7 +59,7 @@ export function firstLoser(): f64 {
 
 /** Whether a document of the current split, and any after it, must score more than the threshold to enter. */
 export function losesTies(doc: u32): bool {
-  return hitCount === capacity && sequenceOf(doc) >= hit(0).sequence;
+  return sequenceOf(doc) >= firstLoser();
 }
 
 export function offer(score: f64, doc: u32): void {

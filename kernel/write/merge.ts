@@ -117,15 +117,11 @@ export function mergeParts(documents: u32, words: bool): void {
   parts.length = 0;
 }
 
-function check(part: Part, frame: usize, length: usize): void {
-  if (!isIntact(frame, length)) damaged(part.number);
-}
-
 function advance(part: Part): bool {
   if (part.cursor.next()) return true;
   if (part.nextBlock === part.table.count) return false;
   const offsets = part.table.offsets.from(part.nextBlock);
-  check(part, part.dictionary + offsets.get(0), offsets.get(1) - offsets.get(0));
+  if (!isIntact(part.dictionary + offsets.get(0), offsets.get(1) - offsets.get(0))) damaged(part.number);
   part.cursor.open(part.table, part.nextBlock++, part.dictionary + offsets.get(0), isWords);
   return part.cursor.next();
 }
@@ -171,10 +167,7 @@ function readPostings(part: Part, ordinal: u32): void {
   const cursor = part.cursor;
   const count = cursor.documents;
   const at = cursor.inline !== 0 ? cursor.inline : part.lists + cursor.offset;
-  if (cursor.inline === 0) {
-    check(part, at, cursor.postingsBytes);
-    if (isWords) check(part, at + cursor.postingsBytes, cursor.positionsBytes);
-  }
+  if (!cursor.hasIntactLists(at)) damaged(part.number);
   part.ordinals.set(cursor.ordinal, ordinal);
   part.posting = u32(docsIn.length >> 2);
   part.gap = u32(gapsIn.length >> 2);

@@ -1,5 +1,6 @@
 // Sorts terms by their bytes: a radix sort from the first byte on, over eight bytes at a time kept beside each term.
 import { Bytes, create, Span, span } from "../buffer";
+import { headOf } from "../format/blocks";
 import { compareTerms } from "../format/dictionary";
 import { Terms } from "./terms";
 
@@ -65,8 +66,7 @@ function loadChunks(terms: Terms, ids: Span<u32>, chunks: Span<u64>, count: u32,
     const length = terms.length(ids.get(i));
     let chunk: u64 = 0;
     if (length > depth) {
-      const unused = u64(8 * (8 - min<usize>(8, length - depth)));
-      chunk = (bswap(load<u64>(terms.start(ids.get(i)) + depth)) >> unused) << unused;
+      chunk = headOf(terms.start(ids.get(i)) + depth, length - depth);
       allEnded = false;
     }
     chunks.set(i, chunk);
